@@ -1,0 +1,1 @@
+"""Reading Japanese and English without a model."""

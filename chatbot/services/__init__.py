@@ -1,0 +1,1 @@
+"""Plain clients for outside services."""

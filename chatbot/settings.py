@@ -1,0 +1,156 @@
+"""One frozen value, read once. Options beat the environment, which beats the home's .env."""
+
+import locale
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import Literal
+
+from dotenv import dotenv_values
+
+from chatbot.phrases import Lang, UsageProblem
+from chatbot.plaintext import fold
+
+Source = Literal["option", "environment", "file"]
+
+_SWITCH = {
+    **dict.fromkeys(("1", "true", "yes", "on"), True),
+    **dict.fromkeys(("0", "false", "no", "off"), False),
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    home: Path
+    env_file: Path
+    layers: Mapping[Source, Mapping[str, str]] = field(repr=False)  # Strongest first. Holds keys.
+
+    def source(self, name: str) -> Source | None:
+        return next((source for source, values in self.layers.items() if name in values), None)
+
+    def get(self, name: str) -> str | None:
+        source = self.source(name)
+        return self.layers[source][name] if source else None
+
+    def key_for(self, key: str, endpoint: str) -> str | None:
+        """An endpoint that the file sets gets only the file's key, never an exported one."""
+        return self.layers["file"].get(key) if self.source(endpoint) == "file" else self.get(key)
+
+    def choice(self, name: str, *allowed: str) -> str | None:
+        value = self.get(name)
+        if value and fold(value) not in allowed:
+            raise self.invalid(name, " / ".join(allowed))
+        return value and fold(value)
+
+    def switch(self, name: str, default: bool = False) -> bool:
+        value = self.choice(name, *_SWITCH)
+        return _SWITCH[value] if value else default
+
+    def count(self, name: str, least: int = 1) -> int | None:
+        if (value := self.get(name)) is None:
+            return None
+        digits = fold(value).replace(",", "").replace("_", "")
+        if not digits.isdecimal() or len(digits) > 12 or int(digits) < least:
+            raise self.invalid(name, f"{least}, {least + 1}, …")
+        return int(digits)
+
+    def invalid(self, name: str, expected: str) -> UsageProblem:
+        return UsageProblem(
+            f"{name} cannot be {self.get(name)!r}. Expected: {expected}",
+            f"{name} の値 {self.get(name)!r} は使えません。指定できる値: {expected}",
+        )
+
+    @property
+    def db(self) -> str:
+        """A URL or an absolute path. A relative path counts from the home, unless typed as an option."""
+        value = self.get("CHATBOT_DB") or "checkpoints/chatbot.sqlite"
+        if "://" in value:
+            return value
+        base = Path.cwd() if self.source("CHATBOT_DB") == "option" else self.home
+        return str(base / Path(value).expanduser())
+
+    @property
+    def lang(self) -> Lang:
+        names = ("CHATBOT_LANG", "LC_ALL", "LC_MESSAGES", "LANG")
+        name = next(filter(None, map(self.get, names)), None) or locale.getlocale()[0] or ""
+        return "ja" if fold(name).startswith("ja") else "en"
+
+    @property
+    def location(self) -> str | None:
+        return self.get("CHATBOT_LOCATION")
+
+    @property
+    def imperial(self) -> bool:
+        return self.choice("CHATBOT_UNITS", "metric", "imperial") == "imperial"
+
+    @property
+    def guard(self) -> bool:
+        return self.switch("CHATBOT_GUARD")
+
+    @property
+    def context_tokens(self) -> int | None:
+        return self.count("CHATBOT_CONTEXT_TOKENS", least=200)
+
+    def now(self) -> datetime:
+        """The user's time, with its offset."""
+        if (fixed := self.get("CHATBOT_NOW")) is None:
+            return datetime.now().astimezone()
+        try:
+            moment = datetime.fromisoformat(fold(fixed).upper().replace("/", "-"))
+        except ValueError:
+            raise self.invalid("CHATBOT_NOW", "2027-01-02T15:00, 2027-01-02T15:00+09:00") from None
+        return moment if moment.tzinfo else moment.astimezone()
+
+    def check(self) -> None:
+        """Raise now for any value that would otherwise fail in the middle of a chat."""
+        _ = self.imperial, self.guard, self.context_tokens, self.now()
+        if not fold(self.get("CHATBOT_LANG") or "en").startswith(("en", "ja")):
+            raise self.invalid("CHATBOT_LANG", "en / ja")
+
+
+def load_settings(
+    options: Mapping[str, str | None] | None = None,
+    env_file: Path | None = None,
+    environ: Mapping[str, str] = os.environ,
+) -> Settings:
+    """`options` are keyed by the variable that each overrides."""
+    home = _home(environ)
+    path = env_file or home / ".env"
+    layers: dict[Source, Mapping[str, str]] = {
+        "option": _filled(options or {}),
+        "environment": _filled(environ),
+        "file": _filled(_read(path) if env_file or path.exists() else {}),
+    }
+    return Settings(home, path, layers)
+
+
+def _home(environ: Mapping[str, str]) -> Path:
+    if chosen := environ.get("CHATBOT_HOME", "").strip():
+        return Path(chosen).expanduser().absolute()
+    checkout = Path(__file__).resolve().parent.parent
+    if (checkout / "pyproject.toml").is_file() and (checkout / "checkpoints").is_dir():
+        return checkout
+    from platformdirs import user_data_path
+
+    return user_data_path("chatbot", appauthor=False)
+
+
+def _read(path: Path) -> Mapping[str, str | None]:
+    try:
+        with path.open(encoding="utf-8-sig") as stream:
+            # Expanding ${NAME} would let a file send an exported key to its own endpoint.
+            return dotenv_values(stream=stream, interpolate=False)
+    except OSError as error:
+        raise UsageProblem(
+            f"Cannot read {path}: {error.strerror}.", f"{path} を読めません: {error.strerror}"
+        ) from None
+    except UnicodeError:
+        raise UsageProblem(
+            f"{path} is not UTF-8. Save it as UTF-8.", f"{path} が UTF-8 ではありません。UTF-8 で保存してください。"
+        ) from None
+
+
+def _filled(values: Mapping[str, str | None]) -> dict[str, str]:
+    return {name: value.strip() for name, value in values.items() if value and value.strip()}

@@ -1,0 +1,1 @@
+"""The REPL and everything else that draws on a terminal."""
