@@ -1,1 +1,78 @@
-"""The record of every conversation."""
+"""The record of every conversation: a tree of messages, and threads that point into it."""
+
+from pathlib import Path
+from typing import Any
+
+from chatbot.phrases import UsageProblem
+from chatbot.plaintext import one_line
+from chatbot.settings import Settings
+from chatbot.store.database import Database
+from chatbot.store.messages import Messages, searchable
+from chatbot.store.records import Kind, Message, Status
+from chatbot.store.schema import migrate
+from chatbot.store.search import Search
+from chatbot.store.sqlite import Sqlite
+from chatbot.store.threads import TITLE_LENGTH, Threads
+
+
+class Store:
+    def __init__(self, db: Database) -> None:
+        self.db = db
+        self.location = db.location
+        self.messages = Messages(db)
+        self.threads = Threads(db)
+        self.search = Search(db, self.messages)
+
+    def append(
+        self,
+        thread: str,
+        parent: Message | None,
+        kind: Kind,
+        content: str,
+        *,
+        status: Status = "complete",
+        data: dict[str, Any] | None = None,
+        place: str | None = None,
+    ) -> Message:
+        """Add a message at the head of the thread's current branch. It is on disk when this returns."""
+        with self.db.transaction():
+            message = self.messages.insert(
+                thread, parent, kind, content, status=status, data=data, place=place
+            )
+            title = one_line(searchable(message), TITLE_LENGTH) if kind == "prompt" else None
+            self.threads.advance(thread, message.id, title)
+        return message
+
+    def check(self) -> None:
+        self.db.check()
+
+    def close(self) -> None:
+        self.db.close()
+
+
+def open_store(settings: Settings) -> Store:
+    db = _connect(settings.db)
+    try:
+        migrate(db)
+    except BaseException:
+        db.close()
+        raise
+    return Store(db)
+
+
+def _connect(location: str) -> Database:
+    if "://" not in location:
+        return Sqlite(Path(location))
+    if not location.startswith(("postgresql://", "postgres://")):
+        raise UsageProblem(
+            "CHATBOT_DB must be a file path or a postgresql:// URL.",
+            "CHATBOT_DB にはファイルのパスか postgresql:// の URL を指定してください。",
+        )
+    try:
+        from chatbot.store.postgres import Postgres
+    except ImportError:
+        raise UsageProblem(
+            'PostgreSQL needs an extra. In the checkout, run: pip install ".[postgres]"',
+            'PostgreSQL には追加パッケージが必要です。チェックアウトで実行してください: pip install ".[postgres]"',
+        ) from None
+    return Postgres(location)
