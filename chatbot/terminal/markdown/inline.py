@@ -1,0 +1,85 @@
+"""Emphasis, code spans and links, read by markdown-it with a few departures that keep text from vanishing."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_inline.state_inline import Scanned, StateInline
+from markdown_it.token import Token
+
+from chatbot.plaintext import printable
+from chatbot.terminal.markdown.spans import BOLD, CJK, CYAN, DIM, ITALIC, STRUCK, UNDERLINE, Row, Span, Style
+
+_STYLES = {"strong": BOLD, "em": ITALIC, "s": STRUCK, "a": CYAN + UNDERLINE}
+_CJK = re.compile(f"[{CJK}]")
+_PRODUCT = re.compile(r"(?<=[0-9A-Za-z)])\*(?=[0-9A-Za-z(])|(?<=[0-9])\*\*(?=[0-9])")
+_DUNDER = re.compile(r"__[a-z][a-z_]*__\b")
+_ADDRESS = re.compile(r"[./:#]")
+
+
+class _Parser(MarkdownIt):
+    """Addresses are only shown, so they stay as written."""
+
+    def validateLink(self, url: str) -> bool:
+        return bool(_ADDRESS.search(url))  # Not so in handlers[name](event).
+
+    def normalizeLink(self, url: str) -> str:
+        return url
+
+    def normalizeLinkText(self, link: str) -> str:
+        return link
+
+
+class _State(StateInline):
+    def scanDelims(self, start: int, canSplitWord: bool) -> Scanned:
+        scanned = super().scanDelims(start, canSplitWord)
+        if _PRODUCT.match(self.src, start) or _DUNDER.match(self.src, start):
+            return Scanned(False, False, scanned.length)
+        end = start + scanned.length
+        before, after = self.src[start - 1 : start] or " ", self.src[end : end + 1] or " "
+        if canSplitWord and _CJK.search(before + after):
+            # CommonMark wants a space outside **「…」**, and Japanese has none.
+            return Scanned(not after.isspace(), not before.isspace(), scanned.length)
+        return scanned
+
+
+# HTML stays off, so that List<String> is text.
+_PARSER = _Parser("zero", {"maxNesting": 5}).enable(
+    ["escape", "backticks", "strikethrough", "emphasis", "link", "image", "autolink", "entity"]
+)
+
+
+def parse(text: str, style: Style) -> Row:
+    state = _State(text, _PARSER, {}, [])
+    _PARSER.inline.tokenize(state)
+    for rule in _PARSER.inline.ruler2.getRules(""):
+        rule(state)
+    return list(_spans(state.tokens, style))
+
+
+def _spans(tokens: Iterable[Token], base: Style) -> Iterator[Span]:
+    styles = [base]
+    address = label = ""
+    for token in tokens:
+        if token.nesting > 0:
+            styles.append(styles[-1] + _STYLES[token.tag])
+            if token.tag == "a":
+                address, label = str(token.attrs["href"]), ""
+        elif token.nesting < 0:
+            styles.pop()
+            if token.tag == "a" and address not in (label, f"mailto:{label}"):
+                yield _address(address)
+        elif token.content:
+            label += token.content
+            yield _harmless(token.content), styles[-1] + (CYAN if token.type == "code_inline" else "")
+        if token.type == "image":
+            yield _address(str(token.attrs["src"]))
+
+
+def _address(address: str) -> Span:
+    return f" ({_harmless(address)})", DIM
+
+
+def _harmless(text: str) -> str:
+    """An entity can spell a control character."""
+    return text if text.isprintable() else printable(text).replace("\n", " ").replace("\t", " ")
