@@ -3,6 +3,7 @@
 import locale
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -55,6 +56,14 @@ class Settings:
         if not digits.isdecimal() or len(digits) > 12 or int(digits) < least:
             raise self.invalid(name, f"{least}, {least + 1}, …")
         return int(digits)
+
+    def number(self, name: str, least: float, most: float) -> float | None:
+        if (value := self.get(name)) is None:
+            return None
+        with suppress(ValueError):
+            if least <= (number := float(fold(value))) <= most:
+                return number
+        raise self.invalid(name, f"{least} – {most}")
 
     def invalid(self, name: str, expected: str) -> UsageProblem:
         return UsageProblem(
@@ -148,7 +157,8 @@ def _read(path: Path) -> Mapping[str, str | None]:
         ) from None
     except UnicodeError:
         raise UsageProblem(
-            f"{path} is not UTF-8. Save it as UTF-8.", f"{path} が UTF-8 ではありません。UTF-8 で保存してください。"
+            f"{path} is not UTF-8. Save it as UTF-8.",
+            f"{path} が UTF-8 ではありません。UTF-8 で保存してください。",
         ) from None
 
 
