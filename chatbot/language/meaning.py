@@ -24,6 +24,10 @@ class When:
     end_date: dt.date | None = None  # Inclusive. Set for a span, or the second of two dates.
     times: tuple[str, ...] = ()  # Each "HH:MM" or one of NAMED_TIMES, in the order said.
     impossible: str | None = None  # The words of a date or time that cannot exist, such as 2月30日.
+    offset: dt.timedelta | None = None  # For "in 2 hours", from which `date` and `times` were worked out.
+    day_assumed: bool = (
+        False  # "25時" with no day: `date` is tomorrow, but means the day after the one in hand.
+    )
 
     @property
     def time(self) -> str | None:

@@ -1,0 +1,113 @@
+"""The ways to write a day or a span. Earlier forms win, and `dates` gives the named groups their meaning."""
+
+from chatbot.language.almanac import ERAS
+from chatbot.language.sentence import any_of
+
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun", *"月火水木金土日")
+NAMED_DAYS = {
+    "day before yesterday": -2, "yesterday": -1, "previous day": -1, "today": 0, "current day": 0,
+    "day after tomorrow": 2, "overmorrow": 2, "tomorrow": 1, "next day": 1, "following day": 1,
+    "一昨昨日": -3, "一昨々日": -3, "さきおととい": -3, "一昨日": -2, "おととい": -2, "おとつい": -2,
+    "前々日": -2, "昨日": -1, "きのう": -1, "前日": -1, "前の日": -1, "今日": 0, "本日": 0, "きょう": 0,
+    "当日": 0, "明々後日": 3, "明明後日": 3, "しあさって": 3, "明後日": 2, "あさって": 2, "翌々日": 2,
+    "明日": 1, "あした": 1, "あす": 1, "翌日": 1, "次の日": 1,
+}  # fmt: skip
+# How many weeks, months or years from this one.
+STEPS = {
+    "this": 0, "current": 0, "coming": 0, "upcoming": 0, "the": 0, "next": 1, "following": 1,
+    "last": -1, "past": -1, "previous": -1, "after next": 2, "before last": -2,
+    "今": 0, "本": 0, "この": 0, "今度の": 0, "こんどの": 0, "次の": 1, "来": 1, "翌": 1, "再来": 2, "翌々": 2,
+    "先": -1, "去": -1, "昨": -1, "前": -1, "前の": -1, "この前の": -1, "先々": -2, "先先": -2, "一昨": -2,
+}  # fmt: skip
+UNITS = {"day": "day", "week": "week", "month": "month", "year": "year"}
+UNITS |= {"日": "day", "週": "week", "月": "month", "年": "year"}
+
+_MONTH_NAMES = any_of(
+    "jan(?:uary)? feb(?:r?uary)? mar(?:ch)? apr(?:il)? may june? july? aug(?:ust)? sep(?:t|tember)?"
+    " oct(?:ober)? nov(?:ember)? dec(?:ember)?"
+)
+_MONTH = rf"(?<![a-z])(?P<month>{_MONTH_NAMES})(?![a-z])\.?"
+_FULL_WEEKDAY = "(?:mon|tues|wednes|thurs|fri|satur|sun)days?"
+_WEEKDAY = rf"\b(?P<weekday>{_FULL_WEEKDAY}|mon|tues?|weds?|thu(?:rs?)?|fri|sat|(?<!the )sun)\b\.?"
+_ON_WEEKDAY = rf"(?:{_WEEKDAY},? ?)?"
+_NOT_A_TIME = r"(?!\d|:\d| ?[ap]m\b| oclock)"
+_DAY = rf"(?P<day>\d\d?){_NOT_A_TIME}(?:th)?"
+_STEP = r"\b(?:the |this )?(?P<step>this|current|coming|upcoming|next|following|last|past|previous)"
+_YEAR = (
+    rf"(?:(?:[ ,/.-]*| of | in )(?P<year>(?:1[6-9]|2[01])\d\d|'\d\d|(?:19|20) \d\d|(?<=[/-])\d\d){_NOT_A_TIME}"
+    r"|,? (?:of )?(?P<years>this|next|last) year)?"
+)
+_THAT_MONTH = rf"(?:{_MONTH}{_YEAR}|(?:the )?(?P<months>this|next|last|the|current|following|previous) month)"
+_UNIT = r"(?P<unit>day|week|month|year)s?\b"
+_COUNT = r"(?P<count>\d{1,5})"
+_ERA = rf"(?P<era>{'|'.join(ERAS)}) ?(?P<year>\d\d?)(?!\d)"
+
+_JA_YEAR = rf"(?:(?:(?P<era>{'|'.join(ERAS)})?(?P<year>\d{{1,4}})年|(?P<years>今|本|再来|来|翌|去|一昨|昨|前)年)[の、 ]?)"
+_JA_MONTH = r"(?:(?P<month>\d\d?)月|(?P<months>今|再来|来|翌|先々|先|前)月)[の ]?"
+_JA_WEEKDAY = r"(?P<weekday>[月火水木金土日])曜日?"
+_JA_ON_WEEKDAY = r"(?:[の、 ]?\(?(?P<weekday>[月火水木金土日])(?:曜日?\)?|\)))?"
+_JA_DAY = r"(?P<day>\d\d?)(?:日(?![間後前中])|号)"
+_JA_WEEK = r"(?P<step>今|再来|来|翌々|翌|先々|先先|先|前の?|次の|この|今度の|こんどの)"
+_JA_UNIT = r"[かヶケカヵ箇]?(?P<unit>日|週|月|年)間?"
+_START = r"(?<![\d:./-])"
+_END = r"(?![\d:]|[./-]\d| ?[ap]m\b)"
+
+# Each is (what the form means, its pattern). A run of @ is a day that an earlier form has read.
+FORMS = (
+    ("date", rf"{_ON_WEEKDAY}{_START}(?P<year>\d{{4}}) ?[-/.] ?(?P<month>\d\d?) ?[-/.] ?(?P<day>\d\d?)(?!\d)日?"),
+    ("date", rf"{_START}(?P<year>(?:19|20)\d\d) ?(?P<month>[01]\d) ?(?P<day>[0-3]\d)(?![\d-])"),
+    ("either_order", rf"{_ON_WEEKDAY}{_START}(?P<month>\d\d?)(?P<mark> ?[-/.] ?)(?P<day>\d\d?)(?P=mark)"
+                     rf"(?P<year>\d{{4}}|\d\d){_END}"),
+    ("nth_weekday", rf"(?:{_JA_YEAR}?{_JA_MONTH})?(?:第(?=\d)|(?=\d番目|最))(?P<nth>\d|最初|最後|最終)(?:番目|週目?)?の?"
+                    rf"{_JA_WEEKDAY}"),
+    ("date", rf"{_JA_YEAR}?(?<!\d){_JA_MONTH}(?P<day>\d\d?)(?:日(?!間)|号|(?![\d時:日週つ])){_JA_ON_WEEKDAY}"),
+    ("either_order", rf"{_JA_YEAR}?{_START}(?P<month>\d\d?)/(?P<day>\d\d?)(?![\d/]){_JA_ON_WEEKDAY}"),
+    ("month_end", rf"{_JA_YEAR}?(?:{_JA_MONTH}|月)(?:末日?|最終日|最後の日)"),
+    ("nth_weekday", rf"\b(?:the )?(?P<nth>\dth|last) {_WEEKDAY} (?:of|in) {_THAT_MONTH}"),
+    ("month_end", rf"\b(?:the )?(?:last day|end) of {_THAT_MONTH}"),
+    ("date", rf"\b(?P<year>(?:19|20)\d\d)[ ,/-]+{_MONTH}[ /-]*{_DAY}"),
+    ("date", rf"{_ON_WEEKDAY}(?:\bthe )?(?<![\d:]){_DAY}(?: day)?(?: of | in |[ ,./-]*){_THAT_MONTH}(?! \d\d?th)"
+             r"(?(year)|(?! \d\d?\b(?![:.]\d| ?[ap]m| oclock| in the| at night)))"),
+    ("date", rf"{_ON_WEEKDAY}(?:(?P<step>next|last|this) )?{_MONTH}[ /-]*(?:the )?{_DAY}\b{_YEAR}"),
+    ("date", rf"\b(?P<months>this|next|last) month,? (?:on )?(?:the )?{_DAY}\b"),
+    ("either_order", rf"(?<=\bon )(?P<month>\d\d?)[-.](?P<day>\d\d?){_END}"),
+    ("day", rf"{_WEEKDAY},? (?:the (?=\d)|(?=\d\d?th|(?:1[3-9]|[23]\d)\b(?! \d|\.\d|h))){_DAY}\b"),
+    ("day", r"(?:\bthe |(?<=\bon )|^)(?P<day>\d\d?)th\b(?! (?!at|in|to|and|or|of the month|is|be|th|until|fall)[a-z])"),
+    ("weekday_of_week", rf"{_WEEKDAY},? (?:of |in )?{_STEP} week\b"),
+    ("weekday_of_week", rf"{_STEP} week,? (?:on )?{_WEEKDAY}"),
+    ("weekday_of_week", rf"{_WEEKDAY} (?P<step>after next|before last)\b"),
+    ("weekday_of_week", rf"{_JA_WEEK}週[の、 ]?{_JA_WEEKDAY}"),
+    ("weekday_of_week", rf"{_JA_WEEK}週末?の(?P<weekday>[土日])曜日?"),
+    ("weekday_of_week", rf"(?:(?P<count>\d\d?)週間?(?:後|(?P<back>前)))の{_JA_WEEKDAY}"),
+    ("day", rf"(?<!\d){_JA_DAY}{_JA_ON_WEEKDAY}(?<=[曜日)])(?(weekday)|(?!の?(?:天気)?予報|分|先))"),
+    ("weekday", rf"(?:{_STEP} )?{_WEEKDAY}"),
+    ("weekday", rf"(?P<step>この前の|この|今度の|こんどの|次の|前の)?{_JA_WEEKDAY}"),
+    ("named", rf"(?:\bthe )?(?<![a-z])(?P<name>{'|'.join(NAMED_DAYS)})(?![a-z香]|だい|と[しっ])"),
+    ("run", rf"\b(?:the )?(?:next|coming|upcoming|following|(?P<back>last|past|previous)) {_COUNT} {_UNIT}"),
+    ("run", rf"\b{_COUNT}[ -]{_UNIT}(?= (?:weather|forecast|outlook))"),
+    ("weekend", r"\b(?:the )?week-?end (?P<step>after next|before last)\b"),
+    ("weekend", rf"(?:{_STEP} |\bthe |\b)week[ -]?end\b"),
+    ("weekend", rf"(?:{_JA_WEEK}(?:週の?)?)?(?:週末|土日)"),
+    ("shift", rf"\b{_COUNT} {_UNIT} (?:(?:from|after|(?P<back>before|prior to)) (?:now|@+)|later|hence|ahead)"),
+    ("shift", rf"\b{_COUNT} {_UNIT} (?P<back>ago|back|earlier)\b(?: @+)?"),
+    ("shift", rf"(?:@+ )?\b(?:in|after|within) {_COUNT} ?{_UNIT}(?:'? time)?"),
+    ("shift", r"\bthe (?P<unit>day|week) (?:after|(?P<back>before)) @+"),
+    ("shift", rf"(?:@+(?:の|から|より)|今から)?{_COUNT}{_JA_UNIT}(?:後|先|あと|(?P<back>前|まえ))(?:の@+)?"),
+    ("shift", rf"あと{_COUNT}{_JA_UNIT}で"),
+    ("run", rf"(?:@+から|今後|これから|向こう|この先|ここ|次の|(?P<back>過去))の?{_COUNT}{_JA_UNIT}"),
+    ("run", rf"{_COUNT}(?P<unit>日|週)(?:間|分|(?=の?(?:天気)?予報))"),
+    ("week", r"\b(?:the )?week (?P<step>after next|before last)\b"),
+    ("week", rf"{_STEP} week\b|\b(?:the|all|rest of the) week\b|\bweek(?:ly|(?= forecast))\b"),
+    ("week", rf"{_JA_WEEK}週|週間(?=の?天気|予報)"),
+    ("run", r"\b(?:the )?(?:coming|next|upcoming) days\b|\b(?:extended|long[ -]range)(?= (?:weather|forecast))"
+            r"|今後(?=の)|この先(?=の)"),
+    ("month", rf"{_JA_YEAR}?(?<![\dかヶケカヵ箇]){_JA_MONTH}(?<![の ])"),
+    ("month", r"\b(?P<months>this|next|last) month\b"),
+    ("month", rf"(?:\b(?:in|for|during|this|next|last|of|until) |(?=[a-z]+ \d{{4}})){_MONTH}{_YEAR}"),
+    ("year", rf"{_ERA}年?"),
+    ("year", r"(?P<year>\d{4})年|(?P<years>今|再来|来|去|一昨|昨)年"),
+    ("year", r"\b(?P<years>this|next|last) year\b"),
+    ("year", r"(?:(?<=\bin )|(?<=\bis )|(?<=\bwas )|(?<=year )|(?<=convert )|(?<=西暦)|^(?=\d+ in ))"
+             r"(?P<year>1[89]\d\d|20\d\d)\b(?![:-])"),
+)  # fmt: skip

@@ -1,0 +1,182 @@
+"""Days and spans: what each form in `date_forms` means."""
+
+import datetime as dt
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from chatbot.language.almanac import ERAS, Almanac, Span, nth_weekday, whole_month, whole_year
+from chatbot.language.date_forms import FORMS, MONTHS, NAMED_DAYS, STEPS, UNITS, WEEKDAYS
+from chatbot.language.meaning import When
+from chatbot.language.sentence import DAY, Match, Sentence, has
+
+Groups = dict[str, str]
+
+_PAST = r"\b(?:was|were|did|since)\b|でした|だった|ました|[降ふ]った|かった|経[っちつ]"
+_NTH = {"最初": 1, "最後": -1, "最終": -1, "last": -1}
+
+
+def _year(said: Groups, almanac: Almanac) -> int | None:
+    if "years" in said:
+        return almanac.today.year + STEPS[said["years"]]
+    if "year" not in said:
+        return None
+    year = int(said["year"].replace(" ", "").lstrip("'"))
+    if "era" in said:
+        if year == 0:
+            raise ValueError("an era starts with year 1")
+        return ERAS[said["era"]] + year - 1
+    return year if year >= 100 else year + (2000 if year < 50 else 1900)
+
+
+def _month_number(said: Groups) -> int:
+    name = said["month"]
+    return int(name) if name.isdigit() else MONTHS.index(name[:3]) + 1
+
+
+def _weekday_number(said: Groups) -> int:
+    return WEEKDAYS.index(said["weekday"][:3]) % 7
+
+
+def _stated_weekday(said: Groups) -> int | None:
+    return _weekday_number(said) if "weekday" in said else None
+
+
+def _month(said: Groups, almanac: Almanac) -> Span:
+    if "month" not in said:
+        return almanac.month(STEPS[said.get("months", "this")])
+    year, month = _year(said, almanac), _month_number(said)
+    in_year = whole_month(almanac.today.year if year is None else year, month)
+    return almanac.nearest_month(month) if year is None else in_year
+
+
+def _date(said: Groups, almanac: Almanac) -> dt.date:
+    if said.keys() & {"year", "years", "months"}:
+        return _month(said, almanac)[0].replace(day=int(said["day"]))
+    if said.get("step") == "last":
+        almanac = replace(almanac, backwards=True)
+    return almanac.nearest_date(_month_number(said), int(said["day"]), _stated_weekday(said))
+
+
+def _either_order(said: Groups, almanac: Almanac) -> dt.date:
+    """Month first, unless only the other order can be meant."""
+    if int(said["month"]) > 12:
+        said = said | {"month": said["day"], "day": said["month"]}
+    return _date(said, almanac)
+
+
+def _weekday(said: Groups, almanac: Almanac) -> dt.date:
+    weekday, step = _weekday_number(said), said.get("step", "this")
+    if step in ("next", "following"):
+        return almanac.weekday(weekday, 1)
+    if STEPS[step] < 0:
+        almanac = Almanac(almanac.today, almanac.shift(-1, "day"), backwards=True)
+    elif step in ("次の", "今度の", "こんどの", "coming", "upcoming"):
+        almanac = Almanac(almanac.today, almanac.shift(1, "day"))
+    return almanac.nearest_weekday(weekday)
+
+
+def _signed_count(said: Groups) -> int:
+    return int(said.get("count", 1)) * (-1 if "back" in said else 1)
+
+
+def _weekday_of_week(said: Groups, almanac: Almanac) -> dt.date:
+    weeks = STEPS[said["step"]] if "step" in said else _signed_count(said)
+    return almanac.weekday(_weekday_number(said), weeks)
+
+
+def _weekend(said: Groups, almanac: Almanac) -> Span:
+    step = said.get("step", "this")
+    under_way = almanac.today.weekday() >= 5
+    if step in ("次の", "今度の", "こんどの"):
+        return almanac.week(int(under_way), 5)
+    gone_by = "step" not in said and almanac.backwards and not under_way
+    return almanac.week(-1 if gone_by else STEPS[step], 5)
+
+
+def _week(said: Groups, almanac: Almanac) -> Span:
+    if said.get("step", "coming") in ("coming", "upcoming"):
+        return _run({}, almanac)
+    return almanac.week(STEPS[said["step"]])
+
+
+def _run(said: Groups, almanac: Almanac) -> Span:
+    """So many days from today on, or up to yesterday. With no length, a week."""
+    edge = almanac.shift(_signed_count(said), UNITS[said.get("unit", "week")])
+    first, after = sorted((almanac.today, edge))
+    return first, max(first, after - dt.timedelta(days=1))
+
+
+_MEANINGS: dict[str, Callable[[Groups, Almanac], dt.date | Span]] = {
+    "date": _date,
+    "either_order": _either_order,
+    "day": lambda said, almanac: almanac.nearest_day(int(said["day"]), _stated_weekday(said)),
+    "named": lambda said, almanac: almanac.shift(NAMED_DAYS[said["name"]], "day"),
+    "weekday": _weekday,
+    "weekday_of_week": _weekday_of_week,
+    "nth_weekday": lambda said, almanac: nth_weekday(
+        _month(said, almanac), _weekday_number(said), _NTH.get(said["nth"]) or int(said["nth"][0])
+    ),
+    "month_end": lambda said, almanac: _month(said, almanac)[1],
+    "shift": lambda said, almanac: almanac.shift(_signed_count(said), UNITS[said["unit"]]),
+    "run": _run,
+    "weekend": _weekend,
+    "week": _week,
+    "month": lambda said, almanac: almanac.remaining(_month(said, almanac)),
+    "year": lambda said, almanac: whole_year(_year(said, almanac) or 0),
+}
+
+
+@dataclass(frozen=True)
+class _Mention:
+    kind: str
+    match: Match
+    base: "_Mention | None"  # The "Friday" of "two days after Friday".
+
+    def resolve(self, almanac: Almanac) -> tuple[dt.date, ...]:
+        if self.base:
+            almanac = replace(almanac, today=self.base.resolve(almanac)[0])
+        said = {name: words for name, words in self.match.groupdict().items() if words}
+        days = _MEANINGS[self.kind](said, almanac)
+        return days if isinstance(days, tuple) else (days,)
+
+
+def _mentions(sentence: Sentence) -> list[_Mention]:
+    mentions: list[_Mention] = []
+    for kind, pattern in FORMS:
+        for match in sentence.take(pattern, DAY):
+            inside = [earlier for earlier in mentions if match.start() <= earlier.match.start() < match.end()]
+            mentions = [earlier for earlier in mentions if earlier not in inside]
+            mentions.append(_Mention(kind, match, inside[0] if inside else None))
+    return sorted(mentions, key=lambda mention: mention.match.start())
+
+
+def take_dates(sentence: Sentence, today: dt.date) -> When:
+    """The first day that the sentence names, and the last if it names a span or a second day."""
+    mentions = _mentions(sentence)
+    almanac = Almanac(today, today, backwards=has(_PAST, sentence.text))
+    found: list[tuple[dt.date, ...]] = []
+    for mention in mentions:
+        try:
+            found.append(mention.resolve(almanac))
+        except (ValueError, OverflowError):
+            return When(impossible=sentence.quote(*mention.match.span()))
+        if mention.kind != "named" or not almanac.backwards:
+            almanac = Almanac(today, found[0][0])
+    if not found:
+        return When()
+    first, last = found[0], found[-1]
+    # A day inside a span narrows it ("this weekend, on Sunday"), and a day said twice is one day.
+    for day, other in ((first, last), (last, first)):
+        if len(day) == 1 and other[0] <= day[0] <= other[-1] and not _is_range(sentence, mentions):
+            return When(day[0])
+    until = has(r"\b(?:until|till|through) @|@まで", sentence.rest) and has(
+        r"天気|予報|weather|forecast", sentence.text
+    )
+    if until and len(found) == 1 and today < last[-1]:
+        return When(today, last[-1])
+    return When(first[0], last[-1])
+
+
+def _is_range(sentence: Sentence, mentions: list[_Mention]) -> bool:
+    between = sentence.rest[mentions[0].match.end() : mentions[-1].match.start()]
+    return has(r"\b(?:to|until|till|through|and)\b|から|[と~]", between)

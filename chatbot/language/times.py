@@ -1,0 +1,182 @@
+"""Clock times and parts of the day."""
+
+import datetime as dt
+import re
+from dataclasses import dataclass
+
+from chatbot.language.sentence import TIME, Match, Sentence, any_of, any_word, has
+
+_PARTS = (
+    ("all_day", any_word("all[_-]day(?:_long)? (?:whole|entire|full)_day (?:throughout|during|rest_of)_the_day"
+                         " daytime hourly hour_by_hour")
+                + "|" + any_of("丸?1日中 丸1日 1日を?通して 終日 全日 日中 いちにち(?:じゅう|中) 時間ごと 1時間ごと")),
+    ("afternoon", any_word("after_?noons? after_lunch") + "|" + any_of("午後 ごご 昼過ぎ 昼すぎ 昼下がり 昼間")),
+    ("morning", any_word("(?<!good_)mornings? dawn daybreak breakfast(?:_?time)? before_(?:noon|lunch) forenoon")
+                + "|" + any_of("午前中? ごぜん(?:ちゅう)? 早朝 明け方 夜明け 未明 昼前 朝(?![鮮霞倉日来])[方1一]? ^あさ")),
+    ("evening", any_word("(?<!good_)evenings? dusk (?:dinner|supper)_?time after_work")
+                + "|" + any_of("夕方 夕刻 夕暮れ 日暮れ ゆうがた")),
+    ("night", any_word("(?<!good_)nights? nite night_?time bedtime after_dark")
+              + "|" + any_of("1晩中 一晩中 深夜 真夜中(?=の?\\d) (?<!真)夜[中間]? 晩(?!ご|御|飯) ^よる")),
+)  # fmt: skip
+_NOW = (
+    any_word(
+        "(?:right_|just_)?now currently current presently at_present at_(?:the|this)_(?:moment|minute) atm"
+    )
+    + "|"
+    + any_of(
+        "(?:ただ|只)?今(?![日週月年度後回治市宮夏冬春秋])(?:すぐ|現在)? 現在(?!地|位置) 現時点 (?<![ぁ-ゖ])いま(?![すせし])"
+    )
+)
+
+_HOUR = r"(?<![\d:.])(?P<hour>\d\d?)"
+_HALF = r"(?P<half>[ap])m?\b"
+_OF_DAY = r"(?= (?:in the |at |@+ )?(?:early |late )?(?:morning|afternoon|evening|night))"
+_NOT_COUNTED = (
+    r"(?![\d/%]|[.:-]\d| ?(?:th|degree|percent|min|hour|day|week|month|year|mile|km|people)|[a-z°])"
+)
+_AT = r"(?:(?<=\bat )|(?<=\baround )|(?<=\babout )|(?<=\bby ))"
+_CLOCKS = (
+    r"(?<!\d)(?P<hour>\d\d?)時(?!間)(?:(?P<fraction>半)|(?P<minute>\d\d?)(?:分(?:\d\d?秒)?|(?![\d日月時]))(?P<to>前)?)?",
+    r"\b(?:a )?(?:(?P<fraction>half|quarter)|(?P<minute>\d\d?)(?: min(?:ute)?s?)?)"
+    r" (?:past|after|(?P<to>(?<!\d )to|(?<=[ 12][50] )(?<!from .. )(?<!from . )to|before|till?))"
+    rf" (?P<hour>\d\d?|noon|midnight)(?![\d:])(?: oclock)?(?: ?{_HALF})?",
+    rf"\b(?P<fraction>half) (?P<hour>\d\d?)\b(?! hour)(?: ?{_HALF})?",
+    rf"(?:\b(?P<before>[ap])m ?|(?<=@)t|(?<![\d:]))(?P<hour>\d\d?) ?: ?(?P<minute>\d\d)(?::\d\d)?(?!\d)(?: ?{_HALF})?",
+    rf"{_HOUR}(?:[ .-]?(?P<minute>\d\d))?(?: oclock)?(?:ish)? ?(?P<half>[ap])(?:m|(?<=\d[ap]))\b",
+    rf"\b(?P<before>[ap])m ?(?P<hour>\d\d?){_NOT_COUNTED}",
+    rf"{_HOUR}(?: ?oclock|ish|h(?P<minute>\d\d)?)\b",
+    rf"(?:\b12 )?\b(?P<hour>noon|mid[ -]?day|lunch ?time|mid[ -]?night)(?:ish)?\b(?: 12\b)?",
+    r"(?P<hour>正午|真夜中|お昼(?![過す前ご])|昼(?![過す前間下ご食寝]|の?#))",
+    rf"{_HOUR}(?:[ .]?(?P<minute>\d\d))?{_OF_DAY}",
+    rf"(?:{_AT}|(?<=morning )|(?<=noon )|(?<=evening )|(?<=night ))"
+    rf"(?P<hour>\d\d?)(?:[ .]?(?P<minute>\d\d))?{_NOT_COUNTED}",
+    rf"{_HOUR}(?= ?(?:-|~|to|and|or) ?#)",
+)
+BARE_CLOCK = rf"{_HOUR}(?:[ .]?(?P<minute>\d\d))?(?!\d)"
+
+_AMOUNT = r"(?P<amount>\d{1,4}(?:\.\d)?|half(?: 1)?|(?:a |1 )?quarter of 1)"
+_LENGTH = (
+    rf"{_AMOUNT}(?P<and_half> and a half)? ?(?P<unit>h(?:ou)?rs?|h|min(?:ute)?s?)\b"
+    r"(?:(?P<half> and a half)|(?: and)? (?P<minutes>\d\d?) min(?:ute)?s?)?"
+)
+_OFFSETS = (
+    rf"\b{_LENGTH} (?:from now|later|hence|(?P<back>ago|earlier|before now))\b",
+    rf"\b(?:in|after|within)(?: about| around| the next)? {_LENGTH}(?: time)?",
+    r"(?:今から)?(?P<soon>あと)?(?<![時\d])(?P<amount>\d{1,4})(?P<unit>時間|分)(?:(?P<half>半)|(?P<minutes>\d\d?)分)?"
+    r"(?:後|先|したら|(?P<back>前)|(?(soon)で|あと))",
+)
+_NAMED_HOURS = {"midnight": 24, "真夜中": 24}
+_FRACTIONS = {"半": 30, "half": 30, "quarter": 15}
+_DAY = 24 * 60
+
+
+@dataclass(frozen=True)
+class Times:
+    times: tuple[str, ...] = ()
+    past_midnight: bool = (
+        False  # The first time belongs to the day after the one named: 25時, "tonight at 1".
+    )
+    impossible: str | None = None
+
+
+def take_offset(sentence: Sentence) -> dt.timedelta | None:
+    """How far from now "in 2 hours" or "30分前" is."""
+    for pattern in _OFFSETS:
+        for match in sentence.take(pattern, TIME):
+            said = match.groupdict()
+            amount = 0.25 if "quarter" in said["amount"] else 0.5 if "half" in said["amount"] else None
+            count = (amount or float(said["amount"])) + (0.5 if said["half"] or said.get("and_half") else 0)
+            minutes = count * (60 if said["unit"][0] in "h時" else 1) + int(said["minutes"] or 0)
+            return dt.timedelta(minutes=-minutes if said.get("back") else minutes)
+    return None
+
+
+def take_times(sentence: Sentence, *, bare_numbers: bool = False) -> Times:
+    patterns = (*_CLOCKS, BARE_CLOCK) if bare_numbers else _CLOCKS
+    clocks = sorted(
+        (match for pattern in patterns for match in sentence.take(pattern, TIME)), key=re.Match.start
+    )
+    parts = [(match, name) for name, pattern in _PARTS for match in sentence.take(pattern, TIME)]
+    parts += [(match, "afternoon") for match in sentence.take("昼", TIME)]
+    says_now = bool(list(sentence.take(_NOW, TIME)))
+
+    found: list[tuple[int, str]] = []
+    qualifiers: set[Match] = set()
+    past_midnight = False
+    for clock in clocks:
+        beside = sorted(
+            (part for part in parts if _qualifies(sentence, part[0], clock)), key=lambda p: _gap(p[0], clock)
+        )
+        qualifiers.update(match for match, _ in beside)
+        part = beside[0][1] if beside else _shared_half(sentence, clock, clocks)
+        try:
+            minutes = _minutes(clock, part)
+        except ValueError:
+            return Times(impossible=sentence.quote(*clock.span()))
+        if not found:
+            past_midnight = minutes >= _DAY
+        found.append((clock.start(), "{:02}:{:02}".format(*divmod(minutes % _DAY, 60))))
+    found += [(match.start(), name) for match, name in parts if match not in qualifiers]
+    times = tuple(dict.fromkeys(time for _, time in sorted(found)))
+    return Times(times or (("now",) if says_now else ()), past_midnight)
+
+
+def _gap(one: Match, other: Match) -> int:
+    return max(one.start() - other.end(), other.start() - one.end())
+
+
+def _qualifies(sentence: Sentence, part: Match, clock: Match) -> bool:
+    """Whether the two are one time ("8 at night") and not a list of two ("at 8 and at night")."""
+    between = sentence.rest[min(part.end(), clock.end()) : max(part.start(), clock.start())]
+    return not has(r"\b(?:and|or|to|until)\b|と|や|から", between)
+
+
+def _shared_half(sentence: Sentence, clock: Match, clocks: list[Match]) -> str | None:
+    """The "pm" of "7 to 9pm", and the 午後 of "午後7時から9時", hold for both hours."""
+    for other in clocks:
+        if other.groupdict().get("half") == "p" and other["hour"].isdigit() and clock["hour"].isdigit():
+            return "evening" if int(clock["hour"]) <= int(other["hour"]) < 12 else None
+    return (
+        "evening"
+        if has(r"(?:午後|夕方|夜)の?\d+時半?(?:と|から|~)$", sentence.text[: clock.start()])
+        else None
+    )
+
+
+def _minutes(clock: Match, part: str | None) -> int:
+    """Minutes since midnight: 24 hours or more for the small hours of the next day."""
+    said = {name: words for name, words in clock.groupdict().items() if words}
+    minute = _FRACTIONS.get(said.get("fraction", "")) or int(said.get("minute", 0))
+    if minute > 59:
+        raise ValueError("no such minute")
+    if said["hour"].isdigit():
+        hour = _hour(int(said["hour"]), said.get("half") or said.get("before"), part, clock)
+    else:
+        hour = _NAMED_HOURS.get(re.sub("[ -]", "", said["hour"]), 12)
+    return hour * 60 + (-minute if "to" in said else minute)
+
+
+def _hour(hour: int, half: str | None, part: str | None, clock: Match) -> int:
+    japanese = "時" in clock[0]
+    # Japanese timetables count on past midnight, as far as 29時.
+    if hour > (29 if japanese else 24) or (hour > 12 and (half == "a" or (japanese and part == "morning"))):
+        raise ValueError("no such hour")
+    if hour > 12:
+        return hour
+    if part == "night" and half != "p" and (hour % 12 < 5 or half == "a"):
+        return 24 + hour % 12
+    if half:
+        return hour % 12 + (12 if half == "p" else 0)
+    if part == "morning":
+        return hour % 12
+    if part in ("afternoon", "evening", "night"):
+        return (
+            hour
+            if part == "afternoon" and hour >= 10 and has("昼の?$", clock.string[: clock.start()])
+            else hour % 12 + 12
+        )
+    # With nothing to go by, "at 3" and "3時" are the afternoon, while "03:00" and a lone "3:00" are as written.
+    literal = clock["hour"][0] == "0" or (
+        ":" in clock[0] and not clock.string[: clock.start()].endswith("at ")
+    )
+    return hour + 12 if hour <= 5 and not literal else hour
