@@ -1,17 +1,16 @@
 """Which model to talk to, where, and in which dialect. Reads settings only, so it costs nothing at start."""
 
 import re
-import sys
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from importlib.util import find_spec
-from pathlib import Path
 from urllib.parse import urlsplit
 
+from chatbot.extras import require_extra
 from chatbot.phrases import UsageProblem
 from chatbot.plaintext import one_line
+from chatbot.redaction import redact as redact
 from chatbot.settings import Settings
 
 OPENAI_URL = "https://api.openai.com/v1"
@@ -69,7 +68,7 @@ class Provider:
 
 def _openai(choice: ModelChoice, settings: Settings) -> ModelChoice:
     url = choice.url.removesuffix("/chat/completions").removesuffix("/responses") or OPENAI_URL
-    own = (urlsplit(url).hostname or "").endswith("api.openai.com")
+    own = (urlsplit(url).hostname or "").split(".")[-3:] == ["api", "openai", "com"]
     if own or not choice.name:  # A named model on another server may well need no key.
         _require(choice, settings, key=True)
     # Other servers promise only Chat Completions, so there the default is a model that takes tools on it.
@@ -212,39 +211,6 @@ def key_variable(provider: Provider, settings: Settings) -> str | None:
     return next((name for name in provider.keys if settings.key_for(name, endpoint)), None)
 
 
-def require_extra(extra: str, module: str) -> None:
-    if find_spec(module):
-        return
-    checkout = Path(__file__).resolve().parent.parent
-    source = checkout if (checkout / "pyproject.toml").is_file() else "PATH/TO/chatbot"
-    command = f'"{sys.executable}" -m pip install "{source}[{extra}]"'
-    raise UsageProblem(
-        f"This needs the {extra} extra. Install it with: {command}",
-        f"追加パッケージ {extra} が必要です。インストール方法: {command}",
-    )
-
-
-def is_secret(variable: str) -> bool:
-    return variable.upper().endswith(("KEY", "TOKEN", "SECRET", "PASSWORD"))
-
-
-def redact(text: str, settings: Settings) -> str:
-    """Remove every configured key, token and URL password, even one that a stronger setting hides."""
-    pairs = [pair for layer in settings.layers.values() for pair in layer.items()]
-    secrets = [value for name, value in pairs if is_secret(name)]
-    passwords = [found[1] for _, value in pairs if (found := re.match(r"[\w+]+://[^/:@]*:([^/]+)@", value))]
-    for password in passwords:  # However short.
-        text = text.replace(f":{password}@", ":***@")
-    return without(text, secrets + passwords)
-
-
-def without(text: str, secrets: Iterable[str]) -> str:
-    for secret in sorted(secrets, key=len, reverse=True):
-        if len(secret) >= 6:  # A shorter one is a placeholder, and would match ordinary words.
-            text = text.replace(secret, "***")
-    return text
-
-
 def _key(provider: Provider, settings: Settings) -> str:
     variable = key_variable(provider, settings)
     key = variable and settings.key_for(variable, _first_set(settings, provider.urls))
@@ -271,8 +237,8 @@ def _checked_url(value: str, variable: str) -> str:
             return f"{url.scheme}://{url.netloc}{url.path}".rstrip("/")
     # The value is not shown: it may be a key pasted on the wrong line.
     raise UsageProblem(
-        f"{variable} is not a usable URL. Write it as https://host/path or http://host:port/path.",
-        f"{variable} は URL として使えません。https://host/path または http://host:port/path の形で書いてください。",
+        f"{variable} is not a usable URL. Write it as http(s)://host:port/path.",
+        f"{variable} は URL として使えません。http(s)://host:port/path の形で書いてください。",
     )
 
 
@@ -293,7 +259,7 @@ def _missing(choice: ModelChoice, settings: Settings, variable: str) -> UsagePro
     if settings.get(variable):
         return UsageProblem(
             f"{title} needs {variable} in {file}: an endpoint set there never gets an exported key.",
-            f"{variable} を {file} に書いてください。このファイルで指定した接続先には、環境変数のキーを送りません。",
+            f"{variable} を {file} に書いてください。そこに書いた接続先には環境変数のキーを送りません。",
         )
     return UsageProblem(
         f"{title} needs {variable}. Set it in {file} or run `chatbot setup`; `-m builtin` needs no model.",

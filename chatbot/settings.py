@@ -9,7 +9,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
-from dotenv import dotenv_values
+from dotenv.parser import Binding, parse_stream
 
 from chatbot.phrases import Lang, UsageProblem
 from chatbot.plaintext import fold
@@ -127,10 +127,11 @@ def load_settings(
     """`options` are keyed by the variable that each overrides."""
     home = _home(environ)
     path = env_file or home / ".env"
+    statements = read_env_file(path) if env_file or path.exists() else []
     layers: dict[Source, Mapping[str, str]] = {
         "option": _filled(options or {}),
         "environment": _filled(environ),
-        "file": _filled(_read(path) if env_file or path.exists() else {}),
+        "file": _filled({each.key: each.value for each in statements if each.key}),
     }
     return Settings(home, path, layers)
 
@@ -146,11 +147,11 @@ def _home(environ: Mapping[str, str]) -> Path:
     return user_data_path("chatbot", appauthor=False)
 
 
-def _read(path: Path) -> Mapping[str, str | None]:
+def read_env_file(path: Path) -> list[Binding]:
+    """Its statements in order. ${NAME} is not expanded: a file could send an exported key to its own URL."""
     try:
         with path.open(encoding="utf-8-sig") as stream:
-            # Expanding ${NAME} would let a file send an exported key to its own endpoint.
-            return dotenv_values(stream=stream, interpolate=False)
+            statements = list(parse_stream(stream))
     except OSError as error:
         raise UsageProblem(
             f"Cannot read {path}: {error.strerror}.", f"{path} を読めません: {error.strerror}"
@@ -160,6 +161,16 @@ def _read(path: Path) -> Mapping[str, str | None]:
             f"{path} is not UTF-8. Save it as UTF-8.",
             f"{path} が UTF-8 ではありません。UTF-8 で保存してください。",
         ) from None
+    for statement in statements:
+        # Skipping the line could pass for "no model configured". It is not shown, as it may hold a key.
+        if statement.error or (statement.value is None and not (statement.key or "_").isidentifier()):
+            text, line = statement.original
+            line += text.count("\n", 0, len(text) - len(text.lstrip()))
+            raise UsageProblem(
+                f"Line {line} of {path} is not NAME=value. Check its = and its quotes.",
+                f"{path} の {line} 行目が「名前=値」の形ではありません。= と引用符を確認してください。",
+            )
+    return [each._replace(key=each.key and fold(each.key).upper()) for each in statements]
 
 
 def _filled(values: Mapping[str, str | None]) -> dict[str, str]:

@@ -15,7 +15,8 @@ from urllib.parse import urlsplit
 
 from chatbot.phrases import Phrase, Problem
 from chatbot.plaintext import one_line
-from chatbot.providers import PROVIDERS, ModelChoice, without
+from chatbot.providers import PROVIDERS, ModelChoice
+from chatbot.redaction import without
 
 Ending = Literal["complete", "length", "filtered", "cut"]
 Kind = Literal["busy", "overflow", "no_tools", "filtered", "rejected", "cut", "fatal"]
@@ -69,7 +70,7 @@ _RULES = (
         r"status=413|ContextOverflow|context_length_exceeded|exceed_context_size|string_above_max_length"
         r"|(maximum|exceeds? the( available)?) context|(prompt|input) is too long|request too large"
         r"|input tokens?.{0,40}exceed",
-        "The conversation is too long for {model}. Set CHATBOT_CONTEXT_TOKENS lower, or start again with /new.",
+        "The conversation is too long for {model}. Lower CHATBOT_CONTEXT_TOKENS, or start again with /new.",
         "会話が {model} には長すぎます。CHATBOT_CONTEXT_TOKENS を小さくするか、/new で新しく始めてください。",
     ),
     _Rule(
@@ -101,7 +102,7 @@ _RULES = (
         "fatal",
         r"status=4(00|22).*(\btemperature\b|max_(completion_|output_)?tokens)",
         "{model} refused a setting ({said}). Change or unset CHATBOT_TEMPERATURE or CHATBOT_MAX_TOKENS.",
-        "{model} が設定を受け付けません（{said}）。CHATBOT_TEMPERATURE か CHATBOT_MAX_TOKENS を見直してください。",
+        "設定が拒否されました（{said}）。CHATBOT_TEMPERATURE か CHATBOT_MAX_TOKENS を見直してください。",
     ),
     _Rule(
         "fatal",
@@ -131,13 +132,13 @@ _RULES = (
         "rejected",
         r"status=4(00|15|22)",
         "{host} refused this request ({said}). Change the message, or switch with /model.",
-        "{host} がこのリクエストを拒否しました（{said}）。メッセージを変えるか、/model で切り替えてください。",
+        "{host} に拒否されました（{said}）。メッセージを変えるか、/model で切り替えてください。",
     ),
     _Rule(
         "fatal",
         r"CERTIFICATE_VERIFY_FAILED|SSLCertVerificationError",
         "The certificate of {host} is not trusted. Check {url}, or export SSL_CERT_FILE with your CA's file.",
-        "{host} の証明書を信頼できません。{url} を確認するか、環境変数 SSL_CERT_FILE に CA 証明書を指定してください。",
+        "{host} の証明書を信頼できません。{url} か、環境変数 SSL_CERT_FILE を確認してください。",
     ),
     _Rule(
         "fatal",
@@ -149,7 +150,7 @@ _RULES = (
         "cut",
         r"status=None.*Timeout",
         "{model} stalled: nothing came for {timeout:g} s. Use /retry, or raise CHATBOT_TIMEOUT.",
-        "{model} からの応答が {timeout:g} 秒間止まりました。/retry するか、CHATBOT_TIMEOUT を増やしてください。",
+        "応答が {timeout:g} 秒間止まりました。/retry するか、CHATBOT_TIMEOUT を増やしてください。",
     ),
     _Rule(
         "cut",

@@ -5,13 +5,16 @@ from collections.abc import AsyncIterator
 from typing import Any
 
 import httpx2
-from langchain_core.language_models import BaseChatModel
+from langchain_core.language_models import BaseChatModel, LanguageModelInput
 from langchain_core.messages import AIMessage, AIMessageChunk, BaseMessage
 from langchain_core.outputs import ChatGenerationChunk
 from langchain_openai import AzureChatOpenAI, ChatOpenAI
 from langchain_openai.chat_models.base import BaseChatOpenAI
 
 from chatbot.providers import CONNECT_SECONDS, KEEP_ALIVE_SECONDS, ModelChoice
+
+# Gemini refuses a past tool call that lacks its signature. This is Google's value for a call that has none.
+_UNSIGNED_FOR_GEMINI = {"google": {"thought_signature": "skip_thought_signature_validator"}}
 
 
 class _Tolerant(BaseChatOpenAI):
@@ -36,7 +39,13 @@ class _Tolerant(BaseChatOpenAI):
 
 
 class OpenAIClient(_Tolerant, ChatOpenAI):
-    pass
+    def _get_request_payload(self, input_: LanguageModelInput, **kwargs: Any) -> dict[str, Any]:
+        payload = super()._get_request_payload(input_, **kwargs)
+        if self.model_name.removeprefix("models/").startswith("gemini-"):
+            for message in payload.get("messages", ()):
+                for call in message.get("tool_calls", ()):
+                    call["extra_content"] = _UNSIGNED_FOR_GEMINI
+        return payload
 
 
 class DatedAzureClient(_Tolerant, AzureChatOpenAI):
@@ -56,7 +65,7 @@ def connect(choice: ModelChoice) -> BaseChatModel:
         "require_finish_signal": True,
         "max_retries": 0,
         "timeout": httpx2.Timeout(choice.timeout, connect=CONNECT_SECONDS),
-        "stream_chunk_timeout": None,  # The read timeout above does this, and counts a server's pings as life.
+        "stream_chunk_timeout": None,  # The timeout above does this, and counts a ping as life.
         "http_socket_options": (),
         "http_async_client": httpx2.AsyncClient(
             limits=httpx2.Limits(max_connections=None, keepalive_expiry=KEEP_ALIVE_SECONDS),

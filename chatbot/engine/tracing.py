@@ -7,8 +7,9 @@ import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext, suppress
 
+from chatbot.extras import require_extra
 from chatbot.phrases import Phrase, UsageProblem
-from chatbot.providers import is_secret, require_extra
+from chatbot.redaction import is_secret
 from chatbot.settings import Settings
 
 _START_SECONDS = 1.0

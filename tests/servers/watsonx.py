@@ -1,4 +1,4 @@
-"""A stand-in for watsonx.ai. Its SDK refuses plain HTTP, and takes an unknown host for an on-premises install."""
+"""A stand-in for watsonx.ai. Its SDK refuses plain HTTP, and takes an unknown host to be on premises."""
 
 import base64
 import json

@@ -1,0 +1,69 @@
+"""A .env as people really save it."""
+
+import pytest
+
+from chatbot.phrases import UsageProblem
+from chatbot.settings import load_settings
+
+CLEAN = "CHATBOT_LOCATION=東京\nCHATBOT_CONTEXT_TOKENS=12000\n"
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(content, options=None, **environ):
+        (tmp_path / ".env").write_bytes(content if isinstance(content, bytes) else content.encode())
+        return load_settings(options, environ={"CHATBOT_HOME": str(tmp_path), **environ})
+
+    return load
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN,
+        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.lower().rstrip(),
+        "export CHATBOT_LOCATION='東京'\n\n# A note\nCHATBOT_CONTEXT_TOKENS = \"12,000\"  # Another\n",
+        "\u3000ＣＨＡＴＢＯＴ_LOCATION=東京\u3000\nCHATBOT_CONTEXT_TOKENS=１２０００\nUNSET\n",
+    ],
+)
+def test_an_untidy_file_reads_like_a_clean_one(load, content):
+    settings = load(content)
+    assert (settings.location, settings.context_tokens) == ("東京", 12000)
+
+
+@pytest.mark.parametrize(
+    "line",
+    ['OPENAI_API_KEY="sk-secret', "OPENAI_API_KEY: sk-secret", "OPENAI_API_KEY＝sk-secret", "sk-secret"],
+)
+def test_a_broken_line_is_named_and_not_shown(load, line):
+    with pytest.raises(UsageProblem, match="Line 4 of") as caught:
+        load(f"{CLEAN}\n{line}\n")
+    assert "secret" not in str(caught.value).replace(str(load("").env_file), "")
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "cp932"])
+def test_another_encoding_is_refused_with_the_fix(load, encoding):
+    with pytest.raises(UsageProblem, match="Save it as UTF-8"):
+        load(CLEAN.encode(encoding))
+
+
+def test_options_beat_the_environment_which_beats_the_file_and_empty_is_unset(load):
+    assert load(CLEAN, {"CHATBOT_LOCATION": "Nara"}, CHATBOT_LOCATION="Kobe").location == "Nara"
+    assert load(CLEAN, {"CHATBOT_LOCATION": None}, CHATBOT_LOCATION="Kobe").location == "Kobe"
+    assert load(CLEAN, CHATBOT_LOCATION=" ").location == "東京"
+
+
+def test_a_file_cannot_copy_an_exported_key(load, monkeypatch):
+    monkeypatch.setenv("SECRET", "sk-exported")
+    assert load("OPENAI_API_KEY=${SECRET}", SECRET="sk-exported").get("OPENAI_API_KEY") == "${SECRET}"
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["CHATBOT_UNITS=kelvin", "CHATBOT_NOW=1/2/2027", "CHATBOT_GUARD=maybe", "CHATBOT_CONTEXT_TOKENS=-1"],
+)
+def test_a_wrong_value_names_its_variable(load, line):
+    with pytest.raises(UsageProblem, match=line.split("=")[0]):
+        load(line).check()
