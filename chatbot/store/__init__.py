@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from chatbot.extras import require_extra
 from chatbot.phrases import UsageProblem
 from chatbot.plaintext import one_line
 from chatbot.settings import Settings
@@ -68,11 +69,7 @@ def _connect(location: str) -> Database:
             "CHATBOT_DB must be a file path or a postgresql:// URL.",
             "CHATBOT_DB にはファイルのパスか postgresql:// の URL を指定してください。",
         )
-    try:
-        from chatbot.store.postgres import Postgres
-    except ImportError:
-        raise UsageProblem(
-            'PostgreSQL needs an extra. In the checkout, run: pip install ".[postgres]"',
-            'PostgreSQL には追加パッケージが必要です。チェックアウトで実行してください: pip install ".[postgres]"',
-        ) from None
+    require_extra("postgres", "psycopg_pool")
+    from chatbot.store.postgres import Postgres
+
     return Postgres(location)

@@ -54,6 +54,10 @@ class Messages:
             found.append(message)
         return found[::-1]
 
+    def written_in(self, thread: str) -> list[Message]:
+        """On any branch, but not what a fork inherits."""
+        return [*map(_message, self._db.query(f"SELECT {_COLUMNS} FROM messages m WHERE thread = ?", thread))]
+
     def insert(
         self,
         thread: str,

@@ -23,6 +23,7 @@ _THREADS = """
 class Threads:
     def __init__(self, db: Database) -> None:
         self._db = db
+        self.deletions = 0  # By this process: whoever holds a copy of old text reads again.
 
     def get(self, thread: str) -> Thread | None:
         rows = self._db.query(f"{_THREADS} WHERE t.id = ?", thread)
@@ -139,6 +140,7 @@ class Threads:
             query("DELETE FROM threads WHERE id = ?", thread)
             for table in {*self._db.checkpoint_tables} & {*self._db.tables()}:
                 query(f"DELETE FROM {table} WHERE thread_id = ?", thread)
+        self.deletions += 1
         self._db.scrub()
 
 

@@ -1,0 +1,137 @@
+"""One request to a chat model: streamed, retried while that is safe, and never passed off as whole."""
+
+import asyncio
+import json
+from collections.abc import AsyncGenerator, Callable, Sequence
+from contextlib import aclosing
+from dataclasses import dataclass, field
+from typing import Any, cast
+
+from langchain_core.messages import AIMessageChunk, BaseMessage, ToolCallChunk
+from langchain_core.messages.ai import add_ai_message_chunks
+
+from chatbot.engine.builtin import BuiltinModel
+from chatbot.engine.clients import accepts_images, build_client, context_window
+from chatbot.engine.faults import diagnose, ending
+from chatbot.engine.outcome import Unanswered
+from chatbot.engine.state import Call
+from chatbot.phrases import Phrase, Problem
+from chatbot.providers import ModelChoice
+from chatbot.settings import Settings
+from chatbot.store.records import Status
+
+Schema = dict[str, Any]
+
+_BACK_OFF = (1, 2, 4)
+_LONGEST_WAIT = 120
+_ANSWER_TOKENS = 8_000
+_STATUS: dict[str, Status] = {"cut": "cut", "filtered": "rejected", "rejected": "rejected"}
+_ENDINGS: dict[Status, Phrase] = {
+    "length": Phrase(
+        "The answer stopped at the length limit. Ask it to go on, or raise CHATBOT_MAX_TOKENS.",
+        "回答が長さの上限で止まりました。続きを頼むか、CHATBOT_MAX_TOKENS を上げてください。",
+    ),
+    "filtered": Phrase(
+        "The provider's content filter stopped the answer. Try other words.",
+        "プロバイダーのコンテンツフィルターが回答を止めました。別の言い方を試してください。",
+    ),
+    "cut": Phrase(
+        "The answer was cut short. /retry asks again.", "回答が途中で切れました。/retry でやり直せます。"
+    ),
+}
+
+
+class ModelFault(Unanswered):
+    def __init__(self, phrase: Phrase, status: Status, kind: str) -> None:
+        super().__init__(phrase, status)
+        self.kind = kind
+
+
+@dataclass
+class Completion:
+    text: str = ""
+    calls: list[Call] = field(default_factory=list)
+    usage: dict[str, int] | None = None
+
+
+class Model:
+    """A chat model, and what this process has learned about it."""
+
+    def __init__(self, choice: ModelChoice, settings: Settings) -> None:
+        self.choice = choice
+        self.client = BuiltinModel(settings=settings) if choice.builtin else build_client(choice)
+        self.takes_tools = True
+        self.takes_images = not choice.builtin and accepts_images(self.client) is not False
+        window = 0 if choice.builtin else context_window(choice, self.client)
+        self.budget = settings.context_tokens or window - min(window // 4, _ANSWER_TOKENS)
+
+    async def complete(
+        self,
+        messages: Sequence[BaseMessage],
+        tools: Sequence[Schema],
+        notify: Callable[[Phrase], None],
+        on_text: Callable[[str], None] = lambda _: None,
+    ) -> Completion:
+        """Raises ModelFault unless the reply is whole, so a cut tool call never runs."""
+        pieces: list[str] = []
+        for pause in (*_BACK_OFF, None):
+            try:
+                merged = await self._stream(messages, tools, pieces, on_text)
+                break
+            except Problem:
+                raise
+            except Exception as error:
+                fault = diagnose(error, self.choice)
+            seconds = max(fault.retry_after or 0, pause or 0)
+            # Asking again after the first word would repeat it.
+            if fault.kind != "busy" or pieces or pause is None or seconds > _LONGEST_WAIT:
+                status: Status = "cut" if pieces else _STATUS.get(fault.kind, "failed")
+                raise ModelFault(fault.phrase, status, fault.kind)
+            notify(
+                Phrase(
+                    f"The model is busy. Retrying in {seconds:g} s (Ctrl-C stops).",
+                    f"モデルが混み合っています。{seconds:g} 秒後に再試行します（Ctrl-C で中止）。",
+                )
+            )
+            await asyncio.sleep(seconds)
+        if (end := ending(merged.response_metadata)) != "complete":
+            raise ModelFault(_ENDINGS[end], end, "cut")
+        used = merged.usage_metadata
+        usage = {"input": used["input_tokens"], "output": used["output_tokens"]} if used else None
+        return Completion("".join(pieces), [_call(chunk) for chunk in merged.tool_call_chunks], usage)
+
+    async def _stream(
+        self,
+        messages: Sequence[BaseMessage],
+        tools: Sequence[Schema],
+        pieces: list[str],
+        on_text: Callable[[str], None],
+    ) -> AIMessageChunk:
+        client = self.client.bind_tools(tools) if tools else self.client
+        chunks = cast(AsyncGenerator[AIMessageChunk], client.astream(messages))
+        # Merging chunk by chunk is quadratic, so text is kept apart and the rest is merged once.
+        rest = []
+        async with aclosing(chunks):
+            async for chunk in chunks:
+                if text := str(chunk.text):
+                    pieces.append(text)
+                    on_text(text)
+                if (
+                    not text
+                    or chunk.tool_call_chunks
+                    or chunk.usage_metadata
+                    or len(chunk.response_metadata) > 1
+                ):
+                    rest.append(chunk)
+        return add_ai_message_chunks(AIMessageChunk(content=""), *rest)
+
+
+def _call(chunk: ToolCallChunk) -> Call:
+    # LangChain's own parser would repair broken JSON into a call that was never made.
+    try:
+        args = json.loads(chunk["args"] or "{}")
+    except (ValueError, RecursionError):
+        args = None
+    if isinstance(args, dict):
+        return {"name": chunk["name"] or "", "args": args}
+    return {"name": chunk["name"] or "", "args": {}, "malformed": True}

@@ -1,0 +1,86 @@
+"""Finds what a call still lacks, and words the question for it."""
+
+from contextlib import suppress
+from typing import NamedTuple
+
+from chatbot.engine.calls import announce, lacks_time, on_local_clock
+from chatbot.engine.run import Run
+from chatbot.engine.state import Call, State
+from chatbot.engine.tools.weather import WEATHER
+from chatbot.events import Missing
+from chatbot.phrases import Phrase, Problem
+from chatbot.plaintext import one_line
+
+_TIME = Phrase(
+    'For what time? (for example "morning", "8 pm" or "all day")',
+    "何時ごろの天気ですか？（例:「午前中」「20時」「一日中」）",
+)
+_PLACE = Phrase(
+    'For what place? (for example "Tokyo" or "Paris, Texas")', "どこの天気ですか？（例:「東京」「札幌」）"
+)
+_TIME_CHOICES = Phrase("now|morning|afternoon|evening|night|all day", "今|午前中|午後|夕方|夜|一日中")
+
+
+class _Gap(NamedTuple):
+    missing: Missing
+    question: Phrase
+    choices: Phrase | None = None
+
+
+async def check(run: Run, state: State) -> State:
+    calls = [_with_remembered_place(run, call) for call in state["calls"]]
+    unknown = await _unknown_places(run, calls)
+    gap = _first_gap(run, calls, unknown)
+    if gap is None:
+        return run.then("tools", calls)
+    for call in calls:
+        if call["name"] == WEATHER.name or "impossible" in call:
+            announce(run, await on_local_clock(run, call))
+    lang = run.lang
+    places = [call["args"].get("place") for call in calls if call["name"] == WEATHER.name]
+    data = {
+        "missing": gap.missing,
+        "choices": gap.choices.say(lang).split("|") if gap.choices else [],
+        "unknown": unknown,
+        "calls": calls,
+    }
+    known = next((place for place in reversed(places) if place not in unknown), None)
+    run.append("question", gap.question.say(lang), data=data, place=known)
+    return run.then("ask", calls)
+
+
+def _with_remembered_place(run: Run, call: Call) -> Call:
+    if call["name"] == WEATHER.name and run.head.place:
+        return {**call, "args": {"place": run.head.place} | call["args"]}
+    return call
+
+
+async def _unknown_places(run: Run, calls: list[Call]) -> list[str]:
+    unknown = []
+    for call in calls:
+        if call["name"] == WEATHER.name and (name := call["args"].get("place") or run.home_town):
+            with suppress(Problem):  # The tool meets the same fault, and reports it.
+                if await run.services.find_place(name, run.lang) is None:
+                    unknown.append(name)
+    return unknown
+
+
+def _first_gap(run: Run, calls: list[Call], unknown: list[str]) -> _Gap | None:
+    if words := next((call["impossible"] for call in calls if "impossible" in call), None):
+        question = Phrase(
+            f'There is no "{words}". What date or time do you mean?',
+            f"「{words}」は存在しません。正しい日付や時刻を教えてください。",
+        )
+        return _Gap("time", question)
+    if any(map(lacks_time, calls)):
+        return _Gap("time", _TIME, _TIME_CHOICES)
+    if unknown:
+        name = one_line(unknown[0], 60)
+        question = Phrase(
+            f'I cannot find "{name}". What place do you mean? A nearby city, or "town, country", will do.',
+            f"「{name}」が見つかりません。どこの天気ですか？近くの市の名前やローマ字でもかまいません。",
+        )
+        return _Gap("place", question)
+    if not run.home_town and any(c["name"] == WEATHER.name and "place" not in c["args"] for c in calls):
+        return _Gap("place", _PLACE)
+    return None

@@ -1,0 +1,121 @@
+"""Finding, naming, saving and erasing threads."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from chatbot.events import Outcome
+from chatbot.phrases import UsageProblem
+from chatbot.plaintext import fold, one_line
+from chatbot.store.threads import TITLE_LENGTH
+from chatbot.store.transcript import branch_holding
+from chatbot.terminal.commands.chatting import typed_path
+from chatbot.terminal.commands.registry import command
+from chatbot.terminal.listing import NO_HITS, NO_THREADS, ROWS, confirm_delete, hit_rows, is_yes, thread_row
+
+if TYPE_CHECKING:
+    from chatbot.terminal.session import Session
+
+
+def _threads(session: "Session") -> Iterator[tuple[str, str]]:
+    for thread in session.store.threads.newest(ROWS):
+        yield thread.id[:8], one_line(thread.title or "", 40)
+
+
+@command("/threads", "pick a thread; type to filter", "スレッドを選ぶ（入力で絞り込み）")
+async def threads(session: "Session", _: str) -> Outcome | None:
+    found = session.store.threads.newest(None if session.pick else ROWS)
+    if not found:
+        session.say(*NO_THREADS)
+    elif session.pick is None:
+        session.output.say("\n".join(f"{thread.id}  {thread_row(thread, session.lang)}" for thread in found))
+    elif line := await session.pick(found):
+        return await session.interpret(line)
+    return None
+
+
+@command("/search TEXT", "find words in every thread and branch", "すべてのスレッドとブランチを検索")
+async def search(session: "Session", argument: str) -> None:
+    session.hits = session.store.search.everywhere(argument, ROWS // 2)
+    if not session.hits:
+        session.say(*NO_HITS)
+        return
+    rows = hit_rows(session.hits, session.lang, session.style)
+    session.output.say("\n".join(f"{number:>2}. {row}" for number, row in enumerate(rows, 1)))
+    session.say("/open N opens one.", "/open N で開けます。")
+
+
+@command(
+    "/open N|ID",
+    "open a search result, or a thread by the start of its ID",
+    "検索結果 N、または ID の先頭でスレッドを開く",
+    _threads,
+)
+async def open_(session: "Session", argument: str) -> Outcome:
+    hits = {str(number): hit for number, hit in enumerate(session.hits, 1)}
+    if (hit := hits.get(fold(argument))) is None:
+        return session.switch(session.store.threads.find(argument).id)
+    thread = session.store.threads.find(hit.thread)
+    session.conversation.open(thread.id)
+    if (branch := branch_holding(session.store, thread, hit.message)) != thread.branch:
+        await session.conversation.move_to_branch(branch)
+        session.say(f"Moved to branch {branch}.", f"ブランチ {branch} に移りました。")
+    return session.switch(thread.id, showing=hit.turn)
+
+
+@command("/title [TEXT]", "show or change the thread's title", "スレッドの題名を表示、または変更する")
+async def title(session: "Session", argument: str) -> None:
+    if argument:
+        session.conversation.set("title", one_line(argument, TITLE_LENGTH * 3))
+    text = one_line(session.conversation.thread.title or "-", TITLE_LENGTH * 3)
+    session.say(f"Title: {text}", f"題名: {text}")
+
+
+@command(
+    "/export [FILE]",
+    "save this thread as .md, .json or .csv",
+    "このスレッドを .md、.json、.csv で保存する",
+    "path",
+)
+async def export(session: "Session", argument: str) -> None:
+    from chatbot.terminal.transfer import export_to_file
+
+    thread = _stored(session)
+    path = typed_path(argument) if argument else Path(f"chat-{thread[:8]}.md")
+    export_to_file(
+        session.store, [session.conversation.thread], path, None, overwrite=False, lang=session.lang
+    )
+    shown = one_line(str(path.absolute()), 400)
+    session.say(f"Saved {shown}", f"{shown} に保存しました。")
+
+
+@command("/delete [--yes]", "erase this thread, after asking", "このスレッドを消去する（確認あり）")
+async def delete(session: "Session", argument: str) -> Outcome | None:
+    _stored(session)
+
+    async def erase_if_confirmed(reply: str) -> Outcome | None:
+        if is_yes(reply):
+            await session.conversation.delete()
+            session.say("Deleted.", "消去しました。")
+            session.recap()
+            return None
+        session.say("Not deleted.", "消去しませんでした。")
+        # Anything but a plain no was meant for the model.
+        return None if fold(reply).strip() in ("n", "no", "いいえ") else await session.send(reply)
+
+    if is_yes(argument.lstrip("-")):
+        return await erase_if_confirmed("yes")
+    if argument:
+        raise UsageProblem(
+            "/delete erases this thread. For another, run: chatbot delete ID",
+            "/delete は現在のスレッドを消去します。ほかのスレッドは chatbot delete ID で消去できます。",
+        )
+    session.follow = erase_if_confirmed
+    session.say(*confirm_delete(session.conversation.thread))
+    return None
+
+
+def _stored(session: "Session") -> str:
+    if session.store.threads.get(session.conversation.id) is None:
+        raise UsageProblem("This thread has no turns yet.", "このスレッドにはまだターンがありません。")
+    return session.conversation.id

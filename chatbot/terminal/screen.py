@@ -1,0 +1,121 @@
+"""Events on a real terminal: a spinner while nothing comes, and Markdown as it streams."""
+
+import asyncio
+import sys
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, TextIO
+
+from chatbot.events import Done, Event, Question, Text, ToolCall
+from chatbot.phrases import Lang
+from chatbot.plaintext import printable
+from chatbot.store.transcript import Entry, branch_heading, heading, notes
+from chatbot.terminal.output import Output
+from chatbot.terminal.style import BOLD, DIM, YELLOW, Style, shorten, terminal_size
+
+if TYPE_CHECKING:
+    from yaspin.core import Yaspin
+
+    from chatbot.terminal.markdown import MarkdownStream
+
+_PAINT_SECONDS = 0.04
+_SPINNER_DELAY = 0.05  # An answer that comes sooner is not held up by a spinner nobody could see.
+_RECAP_ROWS = 8
+
+
+class Screen(Output):
+    def __init__(self, lang: Lang, aside: TextIO) -> None:
+        super().__init__(lang, aside)
+        self._style = Style(sys.stdout)
+        self._markdown: MarkdownStream | None = None
+        self._spinner: Yaspin | None = None
+        self._timer: asyncio.TimerHandle | None = None  # Starts the spinner, or paints the text.
+        self._in_turn = False
+
+    def __call__(self, event: Event) -> None:
+        super().__call__(event)
+        if self._in_turn and not isinstance(event, Text | Question | Done):
+            self._spin_soon(event.label if isinstance(event, ToolCall) else "")
+
+    def begin_turn(self) -> None:
+        self._in_turn = True
+        self._spin_soon("")
+
+    def end_turn(self) -> None:
+        self._in_turn = False
+        self.write("\n")
+
+    def add_text(self, text: str) -> None:
+        if self._markdown is None:
+            from chatbot.terminal.markdown import MarkdownStream
+
+            self._settle()
+            self._markdown = MarkdownStream(self.write, terminal_size, self._style.color)
+            self._markdown.feed(text)
+            self._markdown.paint()
+        else:
+            self._markdown.feed(text)
+            self._timer = self._timer or asyncio.get_running_loop().call_later(_PAINT_SECONDS, self._paint)
+
+    def end_text(self) -> None:
+        self._settle()
+        if self._markdown:
+            self._markdown.close()
+            self._markdown = None
+
+    def say(self, text: str) -> None:
+        self._settle()
+        super().say(text)
+
+    def transcript(self, entries: Sequence[Entry], *, brief: bool = False) -> None:
+        from chatbot.terminal.card import draw_card
+        from chatbot.terminal.markdown import render
+
+        columns, style, branch = terminal_size().columns, self._style, None
+        for entry in entries:
+            content = printable(entry["content"][: _RECAP_ROWS * columns * 2] if brief else entry["content"])
+            if entry.get("branch") != branch:
+                branch = entry["branch"]
+                self.say(style(branch_heading(branch, self.lang), DIM))
+            if entry["role"] == "user":
+                text = style(heading(entry), BOLD) + content
+            elif entry["role"] == "assistant":
+                text = render(content, columns, style.color)
+            elif "card" in entry["data"] and not brief:
+                text = draw_card(entry["data"]["card"], columns, style)
+            else:
+                continue
+            rows = text.splitlines()
+            if brief and (len(rows) > _RECAP_ROWS or len(content) >= _RECAP_ROWS * columns * 2):
+                rows = [*rows[:_RECAP_ROWS], style("…", DIM)]
+            rows += filter(None, [style(notes(entry, self.lang), YELLOW)])
+            self.say("\n".join(rows) + ("" if entry["role"] == "user" else "\n"))
+        if brief:
+            self.say(style("─" * min(columns, 60), DIM))
+
+    def _paint(self) -> None:
+        self._timer = None
+        if self._markdown:
+            self._markdown.paint()
+
+    def _spin_soon(self, label: str) -> None:
+        self._timer = asyncio.get_running_loop().call_later(_SPINNER_DELAY, self._spin, label)
+
+    def _spin(self, label: str) -> None:
+        from yaspin import yaspin
+
+        self._timer = None
+        text = shorten(label, terminal_size().columns - 4)
+        self._spinner = yaspin(text=text, color="cyan" if self._style.color else None)
+        self._spinner.start()
+
+    def _settle(self) -> None:
+        """Stop whatever is moving, so that the next line lands where the cursor is."""
+        if self._timer:
+            self._timer.cancel()
+            self._timer = None
+        if spinner := self._spinner:
+            self._spinner = None
+            try:
+                spinner.stop()
+            except OSError:
+                self.on_closed()
