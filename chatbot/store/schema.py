@@ -41,7 +41,7 @@ MIGRATIONS = (
         content TEXT NOT NULL
     );
     CREATE INDEX messages_by_thread ON messages (thread);
-    CREATE TABLE search (message INTEGER PRIMARY KEY, folded TEXT NOT NULL)
+    CREATE TABLE search (message {key}, folded TEXT NOT NULL)
     """,
 )
 
@@ -50,9 +50,11 @@ def migrate(db: Database) -> None:
     """Bring the tables up to date. A database that is not ours to change is left as it was."""
     if _version(db) == len(MIGRATIONS):
         return
+    # Only INTEGER makes a key SQLite's row ID, and there it has 64 bits too.
+    key = "INTEGER PRIMARY KEY" if db.dialect == "sqlite" else "BIGINT PRIMARY KEY"
     with db.setup_lock(), db.transaction():
         for migration in MIGRATIONS[_version(db) :]:
-            for statement in migration.format(serial=db.serial).split(";"):
+            for statement in migration.format(serial=db.serial, key=key).split(";"):
                 db.query(statement)
         db.query("UPDATE chatbot_schema SET version = ?", len(MIGRATIONS))
 
