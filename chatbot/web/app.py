@@ -1,0 +1,64 @@
+"""Puts the routes, the error replies and the gate together."""
+
+from fastapi import Depends, FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.middleware.cors import CORSMiddleware
+from fastapi.responses import JSONResponse
+from fastapi.security import HTTPBearer
+from starlette.types import ASGIApp
+
+from chatbot import __version__
+from chatbot.conversation import Core
+from chatbot.phrases import Problem
+from chatbot.redaction import redact
+from chatbot.web.caller import Caller, log
+from chatbot.web.gate import Gate, with_safe_headers
+from chatbot.web.policy import Policy
+from chatbot.web.refusal import Refusal
+from chatbot.web.routes import plain, reading, streaming
+from chatbot.web.routes.pages import add_pages
+from chatbot.web.turns import Turns
+
+
+def build_app(core: Core, policy: Policy, turns: Turns) -> ASGIApp:
+    api = FastAPI(
+        title="chatbot",
+        version=__version__,
+        docs_url=None,
+        redoc_url=None,
+        max_body_size=policy.body_bytes,
+        exception_handlers={Refusal: _refused, Problem: _unavailable, RequestValidationError: _invalid},
+    )
+    api.state.core, api.state.policy, api.state.turns = core, policy, turns
+    routers = [streaming.router, plain.router, reading.router]
+    for router in routers if policy.public else [*routers, reading.owner_router]:
+        # The gate checks the token. This only tells the API page to ask for one.
+        api.include_router(router, dependencies=[] if policy.public else [Depends(HTTPBearer())])
+    add_pages(api, core.settings, policy.public)
+    # Outside the gate, so that an allowed site can read a refusal too.
+    shared = CORSMiddleware(
+        Gate(api, policy, core.settings.lang),
+        allow_origins=policy.origins,
+        allow_methods=("GET", "POST"),
+        allow_headers=("Authorization",),
+        expose_headers=(streaming.THREAD_HEADER, "Retry-After"),
+    )
+    return with_safe_headers(shared)
+
+
+async def _refused(request: Request, refusal: Refusal) -> JSONResponse:
+    return refusal.response(Caller(request).lang)
+
+
+async def _unavailable(request: Request, problem: Problem) -> JSONResponse:
+    """Outside a turn, only the database can fail."""
+    caller = Caller(request)
+    cause = problem.phrase.say(caller.lang)
+    log.error(redact(cause, caller.told.settings))
+    return JSONResponse({"detail": caller.told.cause(cause)}, 503)
+
+
+async def _invalid(_: Request, invalid: RequestValidationError) -> JSONResponse:
+    """FastAPI's own reply echoes the input, which may be huge or impossible to encode."""
+    errors = [{key: error[key] for key in ("loc", "msg", "type")} for error in invalid.errors()]
+    return JSONResponse({"detail": errors}, 422)

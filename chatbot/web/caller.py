@@ -1,0 +1,66 @@
+"""One request's view of the store: the threads that it may reach, and the turns that it may run."""
+
+import logging
+from collections.abc import Callable
+from typing import Annotated
+
+from fastapi import Depends, Request
+
+from chatbot.conversation import Conversation, Core
+from chatbot.events import Error, Event
+from chatbot.plaintext import printable
+from chatbot.store.ids import read_uuid
+from chatbot.store.records import Thread
+from chatbot.web.disclosure import Disclosure
+from chatbot.web.policy import Policy
+from chatbot.web.refusal import Refusal, caller_lang
+from chatbot.web.turns import Action, Turns
+
+log = logging.getLogger("chatbot.web")
+
+
+class Caller:
+    def __init__(self, request: Request) -> None:
+        self._core: Core = request.app.state.core
+        self._policy: Policy = request.app.state.policy
+        self.turns: Turns = request.app.state.turns
+        self.store = self._core.store
+        self.lang = caller_lang(request, self._core.settings.lang)
+        self.told = Disclosure(self._core.settings, self._policy.public, self.lang)
+
+    def thread(self, typed: str) -> Thread:
+        """Only by its whole ID. To a visitor, the owner's thread looks like one that does not exist."""
+        thread_id = read_uuid(typed)
+        thread = self.store.threads.get(thread_id) if thread_id else None
+        if thread is None or (self._policy.public and not thread.public):
+            raise Refusal(404, "There is no such thread.", "そのスレッドはありません。")
+        return thread
+
+    def conversation(self, thread: str | None, emit: Callable[[Event], None]) -> Conversation:
+        """On a new thread if `thread` is None."""
+
+        def disclose(event: Event) -> None:
+            if isinstance(event, Error):
+                log.error(printable(event.text))  # The whole cause, for whoever runs the server.
+            if shown := self.told.event(event):
+                emit(shown)
+
+        thread_id = None if thread is None else self.thread(thread).id
+        return Conversation(self._core, disclose, thread_id, public=self._policy.public)
+
+    def sending(self, text: str) -> Action:
+        if len(text.encode()) > (limit := self._policy.message_bytes):
+            raise Refusal(
+                413,
+                f"The message is over the limit of {limit:,} bytes. Send a shorter one.",
+                f"メッセージが上限の {limit:,} バイトを超えています。短くして送ってください。",
+            )
+        return lambda conversation: conversation.send(text)
+
+
+async def _caller(request: Request) -> Caller:
+    """Async, like every endpoint: FastAPI would run anything else off the store's thread."""
+    return Caller(request)
+
+
+Calling = Annotated[Caller, Depends(_caller)]
