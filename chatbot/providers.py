@@ -14,6 +14,7 @@ from chatbot.redaction import redact as redact
 from chatbot.settings import Settings
 
 OPENAI_URL = "https://api.openai.com/v1"
+OPENAI_MODEL = "gpt-6-luna"
 CONNECT_SECONDS = 10
 KEEP_ALIVE_SECONDS = 90  # Long enough to type the next message; the libraries close after 5.
 OLLAMA_PORT = 11434
@@ -33,7 +34,7 @@ class ModelChoice:
     temperature: float | None = None
     max_tokens: int | None = None
     timeout: float = 120  # Seconds of silence. A reasoning model is silent while it thinks.
-    window: int | None = None  # Only where the server, not the model, sets it.
+    ollama_window: int | None = None  # Set whenever the server is Ollama.
     responses_api: bool = False
     max_tokens_field: str = "max_tokens"
     ask_usage: bool = True
@@ -55,10 +56,9 @@ class ModelChoice:
 @dataclass(frozen=True)
 class Provider:
     title: str
-    urls: tuple[str, ...]  # Variables: the usual name first, then others that also work.
-    keys: tuple[str, ...]
-    example: str  # A model name, for messages.
     complete: Callable[[ModelChoice, Settings], ModelChoice]  # Fills in defaults and the dialect.
+    urls: tuple[str, ...]  # Variables: the usual name first, then others that also work.
+    keys: tuple[str, ...] = ()
     others: tuple[str, ...] = ()
 
     @property
@@ -72,12 +72,12 @@ def _openai(choice: ModelChoice, settings: Settings) -> ModelChoice:
     if own or not choice.name:  # A named model on another server may well need no key.
         _require(choice, settings, key=True)
     # Other servers promise only Chat Completions, so there the default is a model that takes tools on it.
-    name = choice.name or ("gpt-6-luna" if own else "gpt-5.4-mini")
+    name = choice.name or (OPENAI_MODEL if own else "gpt-5.4-mini")
     return replace(
         choice,
         name=name,
         url=url,
-        window=_ollama_window(settings) if urlsplit(url).port == OLLAMA_PORT else None,
+        ollama_window=_ollama_window(settings) if urlsplit(url).port == OLLAMA_PORT else None,
         responses_api=_responses_api(settings, own or bool(_NEEDS_RESPONSES.match(name))),
         max_tokens_field="max_completion_tokens" if own or _REFUSES_MAX_TOKENS.match(name) else "max_tokens",
         options=_options(settings, **_OPENAI_HEADERS) if own else (),
@@ -135,35 +135,29 @@ def _watsonx(choice: ModelChoice, settings: Settings) -> ModelChoice:
 
 def _ollama(choice: ModelChoice, settings: Settings) -> ModelChoice:
     _require(choice, settings, name=True)
-    # Loading a model from disk can take minutes.
-    return replace(choice, url=f"{ollama_url(settings)}/v1", window=_ollama_window(settings), timeout=300)
+    url, window = f"{ollama_url(settings)}/v1", _ollama_window(settings)
+    return replace(choice, url=url, ollama_window=window, timeout=300)  # Loading a model can take minutes.
 
 
 # In the order tried when CHATBOT_MODEL is unset.
 PROVIDERS = {
     "azure": Provider(
         "Azure OpenAI",
-        ("AZURE_OPENAI_ENDPOINT",),
-        ("AZURE_OPENAI_API_KEY",),
-        "my-deployment",
         _azure,
+        urls=("AZURE_OPENAI_ENDPOINT",),
+        keys=("AZURE_OPENAI_API_KEY",),
         others=("AZURE_OPENAI_MODEL_NAME", "AZURE_OPENAI_API_VERSION"),
     ),
-    "openai": Provider(
-        "OpenAI", ("OPENAI_BASE_URL", "OPENAI_API_BASE"), ("OPENAI_API_KEY",), "gpt-6-luna", _openai
-    ),
-    "databricks": Provider(
-        "Databricks", ("DATABRICKS_HOST",), ("DATABRICKS_TOKEN",), "my-endpoint", _databricks
-    ),
+    "openai": Provider("OpenAI", _openai, ("OPENAI_BASE_URL", "OPENAI_API_BASE"), ("OPENAI_API_KEY",)),
+    "databricks": Provider("Databricks", _databricks, ("DATABRICKS_HOST",), ("DATABRICKS_TOKEN",)),
     "watsonx": Provider(
         "IBM watsonx.ai",
-        ("WATSONX_URL",),
-        ("WATSONX_API_KEY", "WATSONX_APIKEY", "WATSONX_TOKEN"),
-        "ibm/granite-4-h-small",
         _watsonx,
+        urls=("WATSONX_URL",),
+        keys=("WATSONX_API_KEY", "WATSONX_APIKEY", "WATSONX_TOKEN"),
         others=("WATSONX_PROJECT_ID", "WATSONX_SPACE_ID"),
     ),
-    "ollama": Provider("Ollama", ("OLLAMA_HOST",), (), "qwen3:8b", _ollama),
+    "ollama": Provider("Ollama", _ollama, ("OLLAMA_HOST",)),
 }
 
 

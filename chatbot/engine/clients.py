@@ -36,7 +36,7 @@ def build_client(choice: ModelChoice) -> BaseChatModel:
 
 
 def context_window(choice: ModelChoice, client: BaseChatModel) -> int:
-    return choice.window or (client.profile or {}).get("max_input_tokens") or DEFAULT_WINDOW
+    return choice.ollama_window or (client.profile or {}).get("max_input_tokens") or DEFAULT_WINDOW
 
 
 def accepts_images(client: BaseChatModel) -> bool | None:

@@ -2,7 +2,8 @@
 
 import warnings
 from collections.abc import AsyncIterator
-from typing import Any
+from contextlib import suppress
+from typing import Any, cast
 
 import httpx2
 from langchain_core.language_models import BaseChatModel, LanguageModelInput
@@ -48,6 +49,26 @@ class OpenAIClient(_Tolerant, ChatOpenAI):
         return payload
 
 
+class OllamaClient(OpenAIClient):
+    async def _astream(
+        self, messages: list[BaseMessage], *args: Any, **kwargs: Any
+    ) -> AsyncIterator[ChatGenerationChunk]:
+        # Ollama drops an image that the model cannot see, and the model then invents a description.
+        has_image = any(block["type"] == "image" for message in messages for block in message.content_blocks)
+        if has_image and await self._lacks_vision():
+            raise ValueError("This model does not support image input.")
+        async for chunk in super()._astream(messages, *args, **kwargs):
+            yield chunk
+
+    async def _lacks_vision(self) -> bool:
+        url = f"{str(self.openai_api_base).removesuffix('/v1')}/api/show"
+        http = cast(httpx2.AsyncClient, self.http_async_client)
+        with suppress(httpx2.HTTPError, ValueError, KeyError):  # The request itself will name any fault.
+            details = await http.post(url, json={"model": self.model_name}, timeout=CONNECT_SECONDS)
+            return "vision" not in details.json()["capabilities"]
+        return False
+
+
 class DatedAzureClient(_Tolerant, AzureChatOpenAI):
     pass
 
@@ -77,7 +98,8 @@ def connect(choice: ModelChoice) -> BaseChatModel:
         return DatedAzureClient(
             azure_endpoint=choice.url, azure_deployment=choice.name, api_version=version, **arguments
         )
-    return OpenAIClient(base_url=choice.url, default_headers=options, **arguments)
+    kind = OllamaClient if choice.ollama_window else OpenAIClient
+    return kind(base_url=choice.url, default_headers=options, **arguments)
 
 
 def _dialect(choice: ModelChoice) -> dict[str, Any]:

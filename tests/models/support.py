@@ -5,6 +5,7 @@ from chatbot.providers import choose_model
 from chatbot.settings import load_settings
 from tests.servers.model import KEY
 
+IMAGE = {"type": "image", "base64": "AAAA", "mime_type": "image/png"}
 TOOL = {
     "type": "function",
     "function": {

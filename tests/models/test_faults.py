@@ -8,15 +8,15 @@ from time import time
 import pytest
 
 from chatbot.engine.faults import diagnose, ending
-from tests.models.support import ROUTES, answer, choice_of
+from tests.models.support import IMAGE, ROUTES, answer, choice_of
 from tests.servers import loopback
 from tests.servers.model import KEY, Reply
 
 
-async def fault_of(env):
+async def fault_of(env, messages="Hi"):
     choice = choice_of(env)
     with pytest.raises(Exception) as caught:
-        await answer(choice)
+        await answer(choice, messages)
     fault = diagnose(caught.value, choice)
     assert all(text.isprintable() and KEY not in text for text in fault.phrase)
     return fault
@@ -124,6 +124,13 @@ async def test_a_server_that_is_not_running_names_the_fix():
         fault = await fault_of({"CHATBOT_MODEL": "ollama:x", "OLLAMA_HOST": f":{closed.getsockname()[1]}"})
     assert fault.kind == "fatal"
     assert "ollama serve" in fault.phrase.en
+
+
+async def test_an_image_that_ollama_would_drop_is_refused(server):
+    server.capabilities.remove("vision")
+    fault = await fault_of(ROUTES["ollama"](server), [("user", [IMAGE])])
+    assert (fault.kind, server.prompts) == ("rejected", [])
+    assert "cannot read images" in fault.phrase.en
 
 
 async def test_a_wrong_watsonx_key_fails_at_sign_in_and_names_its_variable(watsonx):

@@ -6,14 +6,12 @@ import pytest
 from langchain_core.messages import AIMessage, HumanMessage, SystemMessage, ToolMessage
 
 from chatbot.engine.clients import DEFAULT_WINDOW, accepts_images, build_client, context_window
-from tests.models.support import ROUTES, answer, choice_of
+from tests.models.support import IMAGE, ROUTES, answer, choice_of
 from tests.servers.model import ANSWER, KEY, Reply
 
 HISTORY = [
     SystemMessage("Be brief."),
-    HumanMessage(
-        [{"type": "text", "text": "天気は？"}, {"type": "image", "base64": "AAAA", "mime_type": "image/png"}]
-    ),
+    HumanMessage([{"type": "text", "text": "天気は？"}, IMAGE]),
     AIMessage(" ", tool_calls=[{"id": "call_12", "name": "get_weather", "args": {"place": "東京"}}]),
     ToolMessage("Sunny", tool_call_id="call_12"),
     AIMessage("晴れです。"),

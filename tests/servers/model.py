@@ -39,6 +39,7 @@ class ModelServer(loopback.LoopbackServer):
         self.prompts = []  # Each request's messages, in Chat Completions form.
         self.responder = lambda messages, body: ANSWER
         self.models = ["test-model"]  # What Ollama has pulled.
+        self.capabilities = ["completion", "tools", "vision"]
         self._replies = deque()
         self._numbers = itertools.count(1)
 
@@ -56,6 +57,8 @@ class ModelServer(loopback.LoopbackServer):
     def handle(self, request):
         if request.path == "/api/tags":
             return loopback.Reply({"models": [{"name": name} for name in self.models]})
+        if request.path == "/api/show":
+            return loopback.Reply({"capabilities": self.capabilities})
         if not re.fullmatch(
             r"(/v1|/openai(/v1|/deployments/[^/]+)?|/serving-endpoints)/(chat/completions|responses)",
             request.path,

@@ -1,0 +1,124 @@
+"""`chatbot doctor`: where settings and data are, and whether each part works."""
+
+import asyncio
+import os
+import platform
+import re
+from argparse import Namespace
+from collections.abc import Callable
+from contextlib import closing, suppress
+from pathlib import Path
+
+from chatbot import __version__
+from chatbot.engine.probes import Probe, probe_model, service_probes
+from chatbot.phrases import Phrase, Problem
+from chatbot.plaintext import one_line, printable
+from chatbot.providers import choose_model
+from chatbot.redaction import is_secret, redact
+from chatbot.services.hub import Services
+from chatbot.settings import Settings, Source
+from chatbot.store import open_store
+
+Say = Callable[[Phrase], None]
+
+_OURS = re.compile(
+    "(CHATBOT|(AZURE_)?OPENAI|OLLAMA|DATABRICKS|WATSONX|OPEN_METEO|WIKIPEDIA|TAVILY|MLFLOW|LANG(SMITH|CHAIN))_"
+)
+_SOURCES: dict[Source, Phrase] = {
+    "option": Phrase("option", "オプション"),
+    "environment": Phrase("environment", "環境変数"),
+    "file": Phrase("file", "ファイル"),
+}
+
+
+def run_doctor(settings: Settings, _: Namespace) -> int:
+    def say(phrase: Phrase) -> None:
+        print(printable(redact(phrase.say(settings.lang), settings)), flush=True)
+
+    print(f"chatbot {__version__}, Python {platform.python_version()}, {platform.system()}")
+    _show_files(settings, say)
+    print()
+    if _show_settings(settings, say):
+        print()
+    return 0 if asyncio.run(_check(settings, say)) else 1
+
+
+def _show_files(settings: Settings, say: Say) -> None:
+    path = settings.env_file
+    say(Phrase(f"Home: {settings.home}", f"ホーム: {settings.home}"))
+    note = Phrase("", "")
+    if not path.exists():
+        note = Phrase(" (none yet; `chatbot setup` writes it)", "（未作成。`chatbot setup` で作れます）")
+    elif os.name == "posix" and path.stat().st_mode & 0o044 and any(map(is_secret, settings.layers["file"])):
+        note = Phrase(
+            " (others can read its keys: chmod 600 it)", "（他のユーザーも読めます。chmod 600 してください）"
+        )
+    say(Phrase(f"Settings file: {path}{note.en}", f"設定ファイル: {path}{note.ja}"))
+    if Path(".env").is_file() and Path(".env").resolve() != path.resolve():
+        say(
+            Phrase(
+                "The .env in this folder is read only with --env-file .env",
+                "このフォルダの .env を読むには --env-file .env を付けてください。",
+            )
+        )
+
+
+def _show_settings(settings: Settings, say: Say) -> bool:
+    names = sorted({name for layer in settings.layers.values() for name in layer if _OURS.match(name)})
+    for name in names:
+        sources = [phrase for source, phrase in _SOURCES.items() if name in settings.layers[source]]
+        en, ja = (" > ".join(words) for words in zip(*sources, strict=True))
+        value = _shown(name, redact(settings.get(name) or "", settings))
+        say(Phrase(f"{name}={value}  ({en})", f"{name}={value}  ({ja})"))
+    return bool(names)
+
+
+def _shown(name: str, value: str) -> str:
+    # A key on the wrong line is in no list of secrets, but it is a long unbroken word.
+    if (
+        is_secret(name)
+        or "HEADERS" in name
+        or re.fullmatch(r"[\w-]{32,}", value)
+        or value.startswith(("{", "["))
+    ):
+        return "***"
+    return one_line(re.sub(r"(?<=://).*(?=@)|(?<=\?).*", "***", value), 120)
+
+
+async def _check(settings: Settings, say: Say) -> bool:
+    services = Services(settings)
+
+    async def values() -> Phrase:
+        settings.check()
+        service_probes(settings, services)  # Reads which tools are turned off.
+        return Phrase("valid", "問題なし")
+
+    async def database() -> Phrase:
+        return await asyncio.to_thread(_probe_store, settings)
+
+    async def model() -> Phrase:
+        return await probe_model(choose_model(settings))
+
+    probes: dict[Phrase, Probe] = {
+        Phrase("Settings", "設定"): values,
+        Phrase("Database", "データベース"): database,
+        Phrase("Model", "モデル"): model,
+    }
+    with suppress(Problem):  # The first probe reports it.
+        probes |= {Phrase(name, name): probe for name, probe in service_probes(settings, services).items()}
+    running = {title: asyncio.ensure_future(probe()) for title, probe in probes.items()}
+    healthy = True
+    for title, task in running.items():
+        try:
+            mark, finding = "ok", await task
+        except Problem as problem:
+            mark, finding, healthy = "FAIL", problem.phrase, False
+        say(Phrase(f"{mark:<4} {title.en}: {finding.en}", f"{mark:<4} {title.ja}: {finding.ja}"))
+    await services.aclose()
+    return healthy
+
+
+def _probe_store(settings: Settings) -> Phrase:
+    with closing(open_store(settings)) as store:
+        store.check()
+        return Phrase(store.location, store.location)
