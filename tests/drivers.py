@@ -16,7 +16,7 @@ from chatbot.store.transcript import entries
 from chatbot.terminal.output import JsonOutput
 from chatbot.terminal.session import Session
 
-PATIENCE = 90  # Only a failing test waits this long.
+PATIENCE = 40  # Only a failing test waits this long.
 
 
 class Events(list):

@@ -232,7 +232,10 @@ class Conversation:
             model = self.model
             engine = await self.core.engine(model)
             run = await engine.prepare(waiting[0] if waiting else self.thread, head, model, self.emit)
-            await (engine.resume(run, waiting[1]) if waiting else engine.start(run, state))
+            if waiting:
+                await engine.resume(run, waiting[1])
+            else:
+                await (engine.replay(run, state) if state else engine.start(run))
         except BaseException as error:
             status: Status = "failed" if isinstance(error, Exception) else "interrupted"
             with suppress(Problem):  # A full disk is reported by the error that is on its way.

@@ -25,6 +25,7 @@ Schema = dict[str, Any]
 _BACK_OFF = (1, 2, 4)
 _LONGEST_WAIT = 120
 _ANSWER_TOKENS = 8_000
+_LEAST_FOR_TOOLS = 1_500  # Their descriptions alone take about 900 tokens.
 _STATUS: dict[str, Status] = {"cut": "cut", "filtered": "rejected", "rejected": "rejected"}
 _ENDINGS: dict[Status, Phrase] = {
     "length": Phrase(
@@ -64,6 +65,12 @@ class Model:
         self.takes_images = not choice.builtin and accepts_images(self.client) is not False
         window = 0 if choice.builtin else context_window(choice, self.client)
         self.budget = settings.context_tokens or window - min(window // 4, _ANSWER_TOKENS)
+        self.shrunk_budget = self.budget  # Lower, once the server has reported an overflow.
+
+    @property
+    def routes(self) -> bool:
+        """Whether it chooses tools itself. If not, the built-in interpreter does."""
+        return not self.choice.builtin and self.takes_tools and self.budget >= _LEAST_FOR_TOOLS
 
     async def complete(
         self,
@@ -116,12 +123,8 @@ class Model:
                 if text := str(chunk.text):
                     pieces.append(text)
                     on_text(text)
-                if (
-                    not text
-                    or chunk.tool_call_chunks
-                    or chunk.usage_metadata
-                    or len(chunk.response_metadata) > 1
-                ):
+                ordinary = text and chunk.response_metadata.keys() <= {"model_provider"}
+                if not ordinary or chunk.tool_call_chunks or chunk.usage_metadata:
                     rest.append(chunk)
         return add_ai_message_chunks(AIMessageChunk(content=""), *rest)
 

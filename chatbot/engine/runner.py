@@ -54,13 +54,18 @@ class Engine:
         model = self._models.get(choice) or await asyncio.to_thread(self.model, choice)
         return Run(self._settings, self._store, self._services, model, thread, head, emit)
 
-    async def start(self, run: Run, state: State | None = None) -> None:
-        """Answer the message at the head, or run on from a step's state.
+    async def start(self, run: Run) -> None:
+        """Answer the message at the head.
 
         The input replaces the whole state, so it does not matter which checkpoint LangGraph takes
         for the latest: neither a crash nor a clock that steps back can change what the run sees.
         """
-        await self._stream(run, state or run.then(run.opening))
+        await self._stream(run, run.then(run.opening))
+
+    async def replay(self, run: Run, state: State) -> None:
+        """Run on from a step. Its lookups are made again, not read from the cache."""
+        async with aclosing(Services(self._settings)) as run.services:
+            await self._stream(run, state)
 
     async def resume(self, run: Run, question: Message) -> None:
         """Give the reply at the head to the interrupted graph."""

@@ -8,7 +8,7 @@ from typing import Any
 from chatbot.phrases import Problem
 from chatbot.plaintext import fold, storable
 from chatbot.store.database import Database, Row
-from chatbot.store.records import ROLES, Kind, Message, Status
+from chatbot.store.records import Kind, Message, Status
 
 _COLUMNS = ", ".join(f"m.{name}" for name in Message._fields)
 # The ids from a message back towards the root. Parameters: that message, and how many at most.
@@ -121,7 +121,7 @@ class Messages:
         return [content for (content,) in rows]
 
     def _index(self, message: Message) -> None:
-        if message.kind in ROLES and (text := searchable(message)):
+        if message.kind not in ("summary", "question") and (text := searchable(message)):
             self._db.query(
                 "INSERT INTO search VALUES (?, ?) ON CONFLICT (message) DO UPDATE SET folded = excluded.folded",
                 message.id,

@@ -101,5 +101,6 @@ def _lines(found: Sequence[Entry], lang: Lang, brief: bool) -> Iterable[str]:
             branch = entry["branch"]
             yield branch_heading(branch, lang)
         if not (brief and entry["role"] == "tool"):
-            content = one_line(entry["content"], 400) if brief else printable(entry["content"])
+            short = brief or (entry["role"] == "tool" and "card" not in entry["data"])
+            content = one_line(entry["content"], 400) if short else printable(entry["content"])
             yield heading(entry) + " ".join(filter(None, (content, notes(entry, lang))))

@@ -20,7 +20,7 @@ async def request(
     run: Run, instructions: str, tools: Sequence[Schema], on_text: Callable[[str], None] = lambda _: None
 ) -> tuple[Completion, dict[str, Any]]:
     """The reply, and the figures to store with it."""
-    model, budget = run.model, run.model.budget
+    model, budget = run.model, run.model.shrunk_budget
     has_image = any("base64" in file for file in run.turn()[0].data.get("attachments", ()))
     if has_image and not model.takes_images:
         raise no_vision(model.choice.spec)
@@ -49,8 +49,8 @@ async def request(
             else:
                 raise
         else:
-            model.budget = budget
-            figures = {"model": model.choice.spec, "context": [window.tokens, budget]}
+            model.shrunk_budget = budget
+            figures = {"model": model.choice.spec, "context": [window.tokens, max(budget, window.tokens)]}
             return completion, figures | ({"usage": completion.usage} if completion.usage else {})
 
 

@@ -42,7 +42,7 @@ async def fold(run: Run, summary: str, turns: Sequence[Turn], budget: int, limit
                 break
     except ModelFault:
         folded = ""
-    if not folded:
+    if rest or not folded:
         run.notify(
             Phrase(
                 "The summary failed, so this answer is given without those turns.",

@@ -33,12 +33,12 @@ class Window:
 async def fit(run: Run, instructions: str, tools: Sequence[Schema], form: Form, budget: int) -> Window:
     """Under the guard old turns are only left out: it makes one model call, and keeps no model's prose."""
     overhead = MESSAGE_TOKENS + count_tokens(instructions + _SUMMARY_HEADING + json.dumps(tools))
-    room = budget - overhead
+    room = max(0, budget - overhead)
     summary = run.store.messages.get(run.head.summary) if run.head.summary else None
     text = clip(summary.content, room // 4) if summary else ""
 
     stored = _turns_back(run, after=summary.data["through"] if summary else 0)
-    turns = [_running_turn(next(stored), form, room)]
+    turns = [_running_turn(next(stored), form, run.model.budget - overhead)]
     used = turns[0].tokens
     for turn in stored:
         turns.append(render(turn, form))

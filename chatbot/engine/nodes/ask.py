@@ -70,7 +70,7 @@ def _change_subject(run: Run) -> State:
 
 async def _read_by_model(run: Run) -> When | None:
     """The time that the model finds in the reply, or None if the subject has changed."""
-    if run.model.choice.builtin or not run.model.takes_tools:
+    if not run.model.routes:
         return When()
     with suppress(NoTools):
         try:

@@ -39,7 +39,7 @@ async def guard(run: Run, _: State) -> State:
 
 
 async def _choose(run: Run) -> tuple[Completion, dict[str, Any]]:
-    if run.model.takes_tools and not run.model.choice.builtin:
+    if run.model.routes:
         with suppress(NoTools):
             return await request(run, _INSTRUCTIONS, [*(t.schema for t in run.tools.values()), _REFUSE])
     return await ask_builtin(run), {"model": "builtin"}

@@ -12,6 +12,7 @@ from chatbot.engine.model import Completion, Model
 from chatbot.engine.outcome import Unanswered
 from chatbot.engine.run import Run
 from chatbot.engine.state import State
+from chatbot.engine.tools.recall import RECALL
 from chatbot.language.places import home_place
 from chatbot.phrases import Phrase
 from chatbot.plaintext import one_line
@@ -53,9 +54,11 @@ async def _complete(run: Run, draft: Draft, may_call: bool) -> tuple[Completion,
     instructions = f"{run.thread.system}\n\n" if run.thread.system else ""
     instructions += _INSTRUCTIONS
     if not speaks_builtin(run) and run.model.takes_tools:
-        tools = [tool.schema for tool in run.tools.values() if may_call]
+        offered = [tool for tool in run.tools.values() if run.model.routes or tool is RECALL]
+        tools = [tool.schema for tool in offered if may_call]
+        advice = _TOOL_ADVICE if run.model.routes else ""
         with suppress(NoTools):
-            return await request(run, instructions + _TOOL_ADVICE, tools, draft.add)
+            return await request(run, instructions + advice, tools, draft.add)
     if speaks_builtin(run):
         return await ask_builtin(run, draft), {"model": "builtin"}
     return await request(run, instructions, (), draft.add)
@@ -65,9 +68,11 @@ def speaks_builtin(run: Run) -> bool:
     """The guard lets no model word an answer, and a model without tools cannot know the weather."""
     if run.model.choice.builtin or run.guarded:
         return True
-    return not run.model.takes_tools and (
-        run.head.kind == "result" or interpret(recent(run), run.settings)[0] in run.tools
-    )
+    if run.model.routes:
+        return False
+    if run.head.kind == "result":
+        return bool(run.head.data["name"] != RECALL.name)
+    return interpret(recent(run), run.settings)[0] in run.tools
 
 
 async def ask_builtin(run: Run, draft: Draft | None = None) -> Completion:

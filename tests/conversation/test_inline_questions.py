@@ -1,0 +1,208 @@
+import uuid
+
+import pytest
+
+from tests.servers.model import Reply
+
+
+def forecasts(events):
+    return [(r["data"]["place"][:2], r["data"]["date"], r["data"]["time"]) for r in events.of("tool_result")]
+
+
+def calls(**args):
+    return Reply(calls=[("get_weather", args)])
+
+
+@pytest.fixture
+def chat(open_chat):
+    return open_chat(CHATBOT_LOCATION="東京")
+
+
+async def test_the_call_is_announced_before_its_question_with_only_what_was_said(chat):
+    events = await chat.say("明日の天気は？")
+    assert [event["type"] for event in events] == ["tool_call", "question", "done"]
+    assert (events[0]["args"], events[1]["missing"], events.status) == (
+        {"date": "2027-01-16"},
+        "time",
+        "waiting",
+    )
+
+
+@pytest.mark.parametrize(
+    ("reply", "expected"),
+    [
+        ("１５時", ("大阪", "2027-01-16", "15:00")),
+        ("一日中", ("大阪", "2027-01-16", "all_day")),
+        ("all day", ("大阪", "2027-01-16", "all_day")),
+        ("15時の天気を教えて？", ("大阪", "2027-01-16", "15:00")),
+        ("明後日の夕方", ("大阪", "2027-01-17", "evening")),
+        ("札幌の20時", ("札幌", "2027-01-16", "20:00")),
+    ],
+)
+async def test_a_reply_keeps_what_it_does_not_change(chat, reply, expected):
+    await chat.say("明日の大阪の天気は？")
+    assert forecasts(await chat.say(reply)) == [expected]
+    assert chat.conversation.thread.turns == 1
+
+
+async def test_a_reply_with_no_time_asks_again_in_the_users_language(chat):
+    await chat.say("What's the weather tomorrow?")
+    events = await chat.say("hmm")
+    assert events.status == "waiting"
+    assert "what time" in events.text_of("question")
+
+
+@pytest.mark.parametrize("line", ["/cancel", "やっぱりいい", "今日は何曜日？", "1+1は？"])
+async def test_cancel_or_another_question_drops_the_wait(chat, weather, line):
+    await chat.say("明日の天気は？")
+    assert (await chat.say(line)).status in ("ok", "answered")
+    assert not chat.conversation.thread.waiting
+    assert not weather.requests
+
+
+@pytest.mark.parametrize(
+    "line", ["今の天気は？", "週末の天気", "明日の最高気温は？", "When is sunset tomorrow?"]
+)
+async def test_now_spans_and_daily_facts_are_not_asked_back(chat, line):
+    events = await chat.say(line)
+    assert events.status == "answered"
+    assert "card" in events.of("tool_result")[0]["data"]
+
+
+async def test_the_place_comes_from_the_question_then_the_thread_then_a_question(open_chat):
+    chat = open_chat()
+    await chat.say("明日の天気は？")
+    assert (await chat.say("朝")).of("question")[0]["missing"] == "place"
+    assert forecasts(await chat.say("京都です")) == [("京都", "2027-01-16", "morning")]
+    await chat.say("hello")
+    assert forecasts(await chat.say("今の天気は？"))[0][0] == "京都"
+    await chat.say("私は福岡に住んでいます")
+    assert forecasts(await chat.say("今の天気は？"))[0][0] == "福岡"
+
+
+async def test_an_unknown_place_is_asked_about_and_never_replaced_by_the_default(chat):
+    events = await chat.say("What's the weather in Zzyxville now?")
+    assert (events.status, events.of("tool_result")) == ("waiting", [])
+    assert "Zzyxville" in events.text_of("question")
+    assert "Texas" in (await chat.say("Paris, Texas")).text
+
+
+async def test_an_impossible_date_is_asked_about_until_a_date_is_given(chat):
+    assert "2月30日" in (await chat.say("2月30日の天気は？")).text_of("question")
+    assert (await chat.say("15時")).status == "waiting"
+    assert forecasts(await chat.say("1月20日")) == [("東京", "2027-01-20", "15:00")]
+
+
+async def test_follow_ups_keep_the_rest(chat):
+    await chat.say("明日の15時の天気は？")
+    assert forecasts(await chat.say("明後日は？")) == [("東京", "2027-01-17", "15:00")]
+    assert forecasts(await chat.say("大阪は？")) == [("大阪", "2027-01-17", "15:00")]
+    assert forecasts(await chat.say("and in the evening?")) == [("Os", "2027-01-17", "evening")]
+    assert "傘" in (await chat.say("傘はいる？")).text
+    assert (await chat.say("明日の天気は？")).status == "waiting"
+
+
+async def test_two_places_ask_for_the_time_once_and_both_follow_up(chat):
+    assert len((await chat.say("明日の東京と大阪の天気は？")).of("question")) == 1
+    assert forecasts(await chat.say("9時")) == [
+        ("東京", "2027-01-16", "09:00"),
+        ("大阪", "2027-01-16", "09:00"),
+    ]
+    assert [place for place, *_ in forecasts(await chat.say("明後日は？"))] == ["東京", "大阪"]
+
+
+async def test_tomorrow_is_the_places_own(chat):
+    # It is still the 14th in Honolulu.
+    assert forecasts(await chat.say("Weather in Honolulu tomorrow at 3 pm")) == [
+        ("Ho", "2027-01-15", "15:00")
+    ]
+    assert forecasts(await chat.say("What about Tokyo?")) == [("To", "2027-01-16", "15:00")]
+
+
+async def test_repeated_lookups_come_from_the_cache(chat, weather):
+    await chat.say("明日の15時の天気は？")
+    await chat.say("明日の15時の天気は？")
+    assert len(weather.requests) == 1
+
+
+async def test_the_card_comes_after_one_model_call_and_the_comment_follows(model, open_chat):
+    chat = open_chat()
+    model.script(calls(place="Tokyo, Japan", date="2027-01-16", time="15:00"), "Take a coat.")
+    events = await chat.say("明日の東京の15時の天気は？")
+    assert [event["type"] for event in events][:3] == ["tool_call", "tool_result", "text"]
+    assert (events.text, len(model.prompts)) == ("Take a coat.", 2)
+    assert [m["role"] for m in model.prompts[1]] == ["system", "user", "assistant", "tool"]
+
+
+@pytest.mark.parametrize(
+    "invented",
+    [
+        {"time": "12:00"},
+        {"time": "12:00", "time_quote": "正午"},
+        {"time": "all_day", "time_quote": "明日"},
+        {"end_date": "2027-01-18"},
+        {"topic": "high"},
+        {"place_quote": "明日", "time": "now", "time_quote": "明日の天気は？"},
+    ],
+)
+async def test_what_a_model_made_up_does_not_skip_either_question(model, open_chat, invented):
+    chat = open_chat()
+    model.script(calls(place="Paris", date="2027-01-16", **invented))
+    assert (await chat.say("明日の天気は？")).of("question")[0]["missing"] == "time"
+    assert (await chat.say("15時")).of("question")[0]["missing"] == "place"
+    assert len(model.prompts) == 1
+
+
+async def test_a_model_may_read_words_that_the_grammar_cannot(model, open_chat):
+    chat = open_chat(CHATBOT_LOCATION="東京")
+    model.script(calls(date="2027-01-16"), calls(time="15:00", time_quote="おやつ"), "晴れです。")
+    await chat.say("明日の天気は？")
+    assert forecasts(await chat.say("おやつのころ")) == [("東京", "2027-01-16", "15:00")]
+
+
+async def test_a_model_may_see_that_the_subject_has_changed(model, open_chat):
+    chat = open_chat()
+    model.script(calls(date="2027-01-16"), Reply(calls=[("change_subject", {})]), "Congratulations!")
+    await chat.say("What's the weather tomorrow?")
+    assert (await chat.say("My sister got married in secret.")).text == "Congratulations!"
+    assert chat.conversation.thread.turns == 2
+
+
+async def test_a_failed_service_is_an_error_and_retry_does_not_ask_again(model, open_chat, weather):
+    chat = open_chat(CHATBOT_LOCATION="東京")
+    model.script(calls(date="2027-01-16"))
+    await chat.say("明日の天気は？")
+    weather.fail(400, times=1)
+    events = await chat.say("15時")
+    assert (events.status, events.text, len(model.prompts)) == ("failed", "", 1)
+    assert "Open-Meteo" in events.text_of("error")
+    assert forecasts(await chat.say("/retry")) == [("東京", "2027-01-16", "15:00")]
+
+
+async def test_a_model_without_tools_still_chats_and_says_so_once(model, open_chat):
+    refusal = Reply(status=400, message="smollm2 does not support tools")
+    model.responder = lambda _, body: refusal if body.get("tools") else "Hello."
+    chat = open_chat(CHATBOT_LOCATION="東京")
+    first = await chat.say("Hi there")
+    assert (first.text, len(first.of("notice"))) == ("Hello.", 1)
+    await chat.say("明日の天気は？")
+    assert forecasts(await chat.say("15時")) == [("東京", "2027-01-16", "15:00")]
+    last = await chat.say("Thanks")
+    assert (last.text, last.of("notice")) == ("Hello.", [])
+
+
+@pytest.mark.parametrize("form", ["{}", "  '{}' ", "Thread ID: {}", "「{}」", "ｔｈｒｅａｄ　ＩＤ：{}"])
+async def test_a_pasted_id_switches_and_asks_the_waiting_question_again(chat, open_chat, form):
+    await chat.say("明日の天気は？")
+    wide = chat.id.upper().translate({code: code + 0xFEE0 for code in range(0x21, 0x7F)})
+    for spelling in (chat.id, wide):
+        events = await open_chat().say(form.format(spelling))
+        assert (events.thread, events.status, len(events.of("question"))) == (chat.id, "ok", 1)
+
+
+async def test_an_unknown_id_opens_an_empty_thread_and_one_in_a_sentence_is_a_message(chat):
+    first, unknown = chat.id, str(uuid.uuid4())
+    assert (await chat.say(f"What is {unknown}?")).thread == first
+    events = await chat.say(unknown)
+    assert events.thread == unknown
+    assert f"empty one. To go back, paste {first}" in events.text_of("notice")
