@@ -10,6 +10,8 @@ from tests.servers.model import ModelServer
 from tests.servers.open_meteo import OpenMeteoServer
 from tests.servers.search import SearchServer
 
+pytest_plugins = ["tests.databases"]
+
 NOW = "2027-01-15T10:00:00+09:00"  # A Friday.
 
 

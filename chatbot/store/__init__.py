@@ -1,5 +1,6 @@
 """The record of every conversation: a tree of messages, and threads that point into it."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -62,7 +63,8 @@ def open_store(settings: Settings) -> Store:
 
 
 def _connect(location: str) -> Database:
-    if "://" not in location:
+    # A mistyped URL must not become a file that is named after its password.
+    if not re.search(r"://|\bpostgres(ql)?:|\b(host|password|dbname)=", location, re.IGNORECASE):
         return Sqlite(Path(location))
     if not location.startswith(("postgresql://", "postgres://")):
         raise UsageProblem(

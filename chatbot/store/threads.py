@@ -124,7 +124,8 @@ class Threads:
     def delete(self, thread: str) -> None:
         """Remove a thread's text from the database, except what a surviving fork shares."""
         query = self._db.query
-        with self._db.transaction():
+        # One at a time: a thread and its fork, deleted together, would each leave the other what they share.
+        with self._db.setup_lock(), self._db.transaction():
             forks = query(
                 "SELECT thread, base FROM branches WHERE number = 1 AND base IS NOT NULL AND thread <> ?",
                 thread,
