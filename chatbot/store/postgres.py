@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeVar
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
@@ -24,10 +24,11 @@ from chatbot.phrases import Phrase, Problem, UsageProblem
 from chatbot.plaintext import one_line
 from chatbot.store.database import Database, Row
 
-Connection = psycopg.Connection[Any]
+T = TypeVar("T")
 
 _CONNECT_SECONDS = 5
 _BUSY_SECONDS = 30
+_SILENT_SECONDS = _BUSY_SECONDS + 5
 # The URL may override these. The keepalives notice a machine that has vanished.
 _DEFAULTS = {
     "application_name": "chatbot",
@@ -37,6 +38,7 @@ _DEFAULTS = {
     "keepalives_count": 3,
     "tcp_user_timeout": _BUSY_SECONDS * 1000,
 }
+# Every statement here follows a key. A scan planned while a table was small would be cached as it grew.
 _SETTINGS = f"""
     SET statement_timeout = '{_BUSY_SECONDS}s';
     SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3;
@@ -71,10 +73,22 @@ _FIXES = {
     ),
 }
 
-# The session in which the running turn took its lock. The turn's tasks and timers inherit it.
-_locked_in: ContextVar[Connection | None] = ContextVar("locked_in", default=None)
-
 logging.getLogger("psycopg").setLevel(logging.CRITICAL)  # Its warnings would land in the middle of a chat.
+
+
+class Connection(psycopg.Connection[Any]):
+    def wait(self, gen: Any, interval: float = 0.1, timeout: float | None = None) -> Any:
+        """A frozen server enforces no statement_timeout, and its machine still answers keepalives."""
+        try:
+            return super().wait(gen, interval, timeout or _SILENT_SECONDS)
+        except psycopg.OperationalError:
+            if self.pgconn.transaction_status == psycopg.pq.TransactionStatus.ACTIVE:
+                self.pgconn.finish()
+            raise
+
+
+# The session in which the running turn took its lock, until it ends. Its tasks and timers inherit this.
+_locked_in: ContextVar[Sequence[Connection]] = ContextVar("locked_in", default=())
 
 
 class Postgres(Database):
@@ -85,7 +99,7 @@ class Postgres(Database):
 
     def __init__(self, url: str) -> None:
         given, self.location = _read_url(url)
-        self._options = _DEFAULTS | given | {"client_encoding": "UTF8", "autocommit": True}
+        self._options: dict[str, Any] = _DEFAULTS | given | {"client_encoding": "UTF8", "autocommit": True}
         self._mutex = threading.RLock()  # The engine loads on another thread.
         self._in_transaction = False
         self._locks: set[str] = set()  # The server would grant a session the same lock twice.
@@ -99,7 +113,7 @@ class Postgres(Database):
         if (started := time.monotonic()) < self._retry_at:
             raise psycopg.OperationalError("the server does not answer")
         try:
-            session = psycopg.connect(**self._options, cursor_factory=psycopg.RawCursor)
+            session = Connection.connect(**self._options, cursor_factory=psycopg.RawCursor)
         except psycopg.OperationalError:
             self._retry_at = 2 * time.monotonic() - started
             raise
@@ -141,7 +155,7 @@ class Postgres(Database):
                 finally:
                     self._in_transaction = False
 
-    def _reconnecting(self, harmless: Callable[[], Any]) -> Any:
+    def _reconnecting(self, harmless: Callable[[], T]) -> T:
         """A session that a restart has ended shows it only when used, so begin with what can be repeated."""
         try:
             return harmless()
@@ -154,7 +168,7 @@ class Postgres(Database):
         return harmless()
 
     def _check_turn_lock(self) -> None:
-        if (session := _locked_in.get()) and session.closed:
+        if any(session.closed for session in _locked_in.get()):
             raise Problem(
                 f"The connection to {self.location} was lost during this turn. /retry runs it again.",
                 f"応答の途中で {self.location} との接続が切れました。/retry でやり直せます。",
@@ -207,9 +221,10 @@ class Postgres(Database):
                 return None
             self._locks.add(thread)
             session, outer = self._session, _locked_in.get()
-            _locked_in.set(session)
+            _locked_in.set(lease := [*outer, session])
 
         def release() -> None:
+            lease.clear()
             _locked_in.set(outer)
             with self._mutex, suppress(psycopg.OperationalError):  # A lost session holds nothing.
                 self._locks.discard(thread)
@@ -219,6 +234,7 @@ class Postgres(Database):
 
     def checkpoint_connection(self) -> ConnectionPool[Connection]:
         self._pool = self._pool or ConnectionPool(
+            connection_class=Connection,
             kwargs=self._options,
             min_size=1,
             max_size=2,
