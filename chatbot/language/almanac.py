@@ -61,6 +61,8 @@ class Almanac:
         return this_month[0] if this_month else self._nearest(dates)
 
     def nearest_month(self, month: int) -> Span:
+        if not 1 <= month <= 12:
+            raise ValueError("no such month")
         ahead = (month - self.today.month) % 12
         return self.month(ahead - 12 if self.backwards and ahead else ahead)
 

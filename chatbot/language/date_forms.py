@@ -29,7 +29,11 @@ _MONTH_NAMES = any_of(
 )
 _MONTH = rf"(?<![a-z])(?P<month>{_MONTH_NAMES})(?![a-z])\.?"
 _FULL_WEEKDAY = "(?:mon|tues|wednes|thurs|fri|satur|sun)days?"
-_WEEKDAY = rf"\b(?P<weekday>{_FULL_WEEKDAY}|mon|tues?|weds?|thu(?:rs?)?|fri|sat|(?<!the )sun)\b\.?"
+# "sun" is Sunday only where it cannot be the star.
+_SUN = (
+    rf"(?:(?<=\bon )|(?<=this )|(?<=next )|(?<=last ))sun|^sun(?=\W*$)|sun(?=[.,]* (?:\d|{_MONTH_NAMES}\b))"
+)
+_WEEKDAY = rf"\b(?P<weekday>{_FULL_WEEKDAY}|mon|tues?|weds?|thu(?:rs?)?|fri|sat|{_SUN})\b\.?"
 _ON_WEEKDAY = rf"(?:{_WEEKDAY},? ?)?"
 _NOT_A_TIME = r"(?!\d|:\d| ?[ap]m\b| oclock)"
 _DAY = rf"(?P<day>\d\d?){_NOT_A_TIME}(?:th)?"
@@ -47,7 +51,7 @@ _JA_YEAR = rf"(?:(?:(?P<era>{'|'.join(ERAS)})?(?P<year>\d{{1,4}})年|(?P<years>�
 _JA_MONTH = r"(?:(?P<month>\d\d?)月|(?P<months>今|再来|来|翌|先々|先|前)月)[の ]?"
 _JA_WEEKDAY = r"(?P<weekday>[月火水木金土日])曜日?"
 _JA_ON_WEEKDAY = r"(?:[の、 ]?\(?(?P<weekday>[月火水木金土日])(?:曜日?\)?|\)))?"
-_JA_DAY = r"(?P<day>\d\d?)(?:日(?![間後前中])|号)"
+_JA_DAY = r"(?P<day>\d\d?)(?:日(?![間後前中]|以内)|号)"
 _JA_WEEK = r"(?P<step>今|再来|来|翌々|翌|先々|先先|先|前の?|次の|この|今度の|こんどの)"
 _JA_UNIT = r"[かヶケカヵ箇]?(?P<unit>日|週|月|年)間?"
 _START = r"(?<![\d:./-])"
@@ -62,19 +66,30 @@ FORMS = (
     ("nth_weekday", rf"(?:{_JA_YEAR}?{_JA_MONTH})?(?:第(?=\d)|(?=\d番目|最))(?P<nth>\d|最初|最後|最終)(?:番目|週目?)?の?"
                     rf"{_JA_WEEKDAY}"),
     ("date", rf"{_JA_YEAR}?(?<!\d){_JA_MONTH}(?P<day>\d\d?)(?:日(?!間)|号|(?![\d時:日週つ])){_JA_ON_WEEKDAY}"),
-    ("either_order", rf"{_JA_YEAR}?{_START}(?P<month>\d\d?)/(?P<day>\d\d?)(?![\d/]){_JA_ON_WEEKDAY}"),
+    ("either_order", rf"{_WEEKDAY},? (?:the )?(?P<month>\d\d?)/(?P<day>\d\d?)(?![\d/])"),
+    ("either_order", rf"{_JA_YEAR}?{_START}(?!24/7|50/50)(?P<month>\d\d?) ?/ ?(?P<day>\d\d?)(?![\d/]){_JA_ON_WEEKDAY}"),
+    ("same_day", r"(?P<step>再来|来|去|一昨|昨|先)(?P<unit>[週月年])の今日"),
+    ("same_day", r"\b(?:this day|today|this time) (?P<step>next|last) (?P<unit>week|month|year)\b"),
+    ("counted_weekday", rf"\b{_COUNT} {_WEEKDAY} (?:from now|from today|later|(?P<back>ago|back))\b"),
     ("month_end", rf"{_JA_YEAR}?(?:{_JA_MONTH}|月)(?:末日?|最終日|最後の日)"),
+    ("year_end", r"\b(?:the )?(?:last day|end) of (?:the|(?P<years>this|next)) year\b|年末"),
     ("nth_weekday", rf"\b(?:the )?(?P<nth>\dth|last) {_WEEKDAY} (?:of|in) {_THAT_MONTH}"),
     ("month_end", rf"\b(?:the )?(?:last day|end) of {_THAT_MONTH}"),
+    ("days_of_month", rf"{_MONTH} {_DAY} ?(?:-|to|through) ?(?P<last>\d\d?){_NOT_A_TIME}(?:th)?(?! {_MONTH_NAMES}){_YEAR}"),
+    ("days_of_month", rf"(?<![\d:/-])(?:^|(?<=from )|(?<=the )|(?<=for )|(?<=on )){_DAY} ?(?:-|to) ?(?:the )?"
+                      rf"(?P<last>\d\d?)(?:th)? (?:of )?{_THAT_MONTH}"),
     ("date", rf"\b(?P<year>(?:19|20)\d\d)[ ,/-]+{_MONTH}[ /-]*{_DAY}"),
+    ("date", rf"^{_DAY} {_MONTH} (?P<year>\d\d)$"),
     ("date", rf"{_ON_WEEKDAY}(?:\bthe )?(?<![\d:]){_DAY}(?: day)?(?: of | in |[ ,./-]*){_THAT_MONTH}(?! \d\d?th)"
              r"(?(year)|(?! \d\d?\b(?![:.]\d| ?[ap]m| oclock| in the| at night)))"),
     ("date", rf"{_ON_WEEKDAY}(?:(?P<step>next|last|this) )?{_MONTH}[ /-]*(?:the )?{_DAY}\b{_YEAR}"),
     ("date", rf"\b(?P<months>this|next|last) month,? (?:on )?(?:the )?{_DAY}\b"),
     ("either_order", rf"(?<=\bon )(?P<month>\d\d?)[-.](?P<day>\d\d?){_END}"),
     ("day", rf"{_WEEKDAY},? (?:the (?=\d)|(?=\d\d?th|(?:1[3-9]|[23]\d)\b(?! \d|\.\d|h))){_DAY}\b"),
-    ("day", r"(?:\bthe |(?<=\bon )|^)(?P<day>\d\d?)th\b(?! (?!at|in|to|and|or|of the month|is|be|th|until|fall)[a-z])"),
-    ("weekday_of_week", rf"{_WEEKDAY},? (?:of |in )?{_STEP} week\b"),
+    ("day", r"(?:\bthe |(?<=\bon )|^)(?P<day>\d\d?)th\b"
+            r"(?! (?!at|in|to|and|or|of the month|is|be|th|until|fall"
+            r"|a |this|next|on|will|come|land|weather|forecast|please)[a-z])"),
+    ("weekday_of_week", rf"{_WEEKDAY},? (?:of |in |for )?{_STEP} week\b"),
     ("weekday_of_week", rf"{_STEP} week,? (?:on )?{_WEEKDAY}"),
     ("weekday_of_week", rf"{_WEEKDAY} (?P<step>after next|before last)\b"),
     ("weekday_of_week", rf"{_JA_WEEK}週[の、 ]?{_JA_WEEKDAY}"),
@@ -92,13 +107,14 @@ FORMS = (
     ("shift", rf"\b{_COUNT} {_UNIT} (?:(?:from|after|(?P<back>before|prior to)) (?:now|@+)|later|hence|ahead)"),
     ("shift", rf"\b{_COUNT} {_UNIT} (?P<back>ago|back|earlier)\b(?: @+)?"),
     ("shift", rf"(?:@+ )?\b(?:in|after|within) {_COUNT} ?{_UNIT}(?:'? time)?"),
-    ("shift", r"\bthe (?P<unit>day|week) (?:after|(?P<back>before)) @+"),
-    ("shift", rf"(?:@+(?:の|から|より)|今から)?{_COUNT}{_JA_UNIT}(?:後|先|あと|(?P<back>前|まえ))(?:の@+)?"),
-    ("shift", rf"あと{_COUNT}{_JA_UNIT}で"),
-    ("run", rf"(?:@+から|今後|これから|向こう|この先|ここ|次の|(?P<back>過去))の?{_COUNT}{_JA_UNIT}"),
+    ("shift", r"@+ (?P<unit>week)\b(?! of| forecast| weather)"),
+    ("shift", r"\b(?:the )?(?P<unit>day|week) (?:after|(?P<back>before)) @+"),
+    ("shift", rf"(?:@+(?:の|から|より)|今から)?{_COUNT}{_JA_UNIT}(?:後|先|あと|以内|(?P<back>前|まえ))(?:の@+)?"),
+    ("shift", rf"あと{_COUNT}{_JA_UNIT}(?:で|$)"),
+    ("run", rf"(?:@+から|今から|今後|これから|向こう|この先|ここ|次の|(?P<back>過去))の?{_COUNT}{_JA_UNIT}"),
     ("run", rf"{_COUNT}(?P<unit>日|週)(?:間|分|(?=の?(?:天気)?予報))"),
     ("week", r"\b(?:the )?week (?P<step>after next|before last)\b"),
-    ("week", rf"{_STEP} week\b|\b(?:the|all|rest of the) week\b|\bweek(?:ly|(?= forecast))\b"),
+    ("week", rf"{_STEP} week\b|\b(?:(?<!day of )the|all) week\b|\bweek(?:ly|(?= forecast))\b"),
     ("week", rf"{_JA_WEEK}週|週間(?=の?天気|予報)"),
     ("run", r"\b(?:the )?(?:coming|next|upcoming) days\b|\b(?:extended|long[ -]range)(?= (?:weather|forecast))"
             r"|今後(?=の)|この先(?=の)"),

@@ -3,62 +3,107 @@
 import re
 
 from chatbot.language.meaning import DateTopic
-from chatbot.language.sentence import Sentence, any_of, any_word, has
-
-_NAMED_DAY = any_word("""
-    christmas(?:_eve|_day)? xmas new_year'?s?(?:_eve|_day)? halloween valentine'?s?(?:_day)? easter(?:_sunday)?
-    thanksgiving(?:_day)? good_friday golden_week juneteenth (?:mother|father|veteran|president|children)'?s?'?_day
-    (?:independence|labou?r|memorial|columbus|boxing|mlk|martin_luther_king|st\\.?_patrick'?s?|culture|sports|marine)_day
-""") + "|" + any_of("""
-    クリスマス(?:・?イ[ブヴ])? 元[日旦] お?正月 大晦日 大みそか ハロウィー?ン バレンタイン(?:デー)? ホワイトデー 七夕 節分 ひな祭り お盆
-    ゴールデンウィーク イースター 感謝祭 (?:天皇誕生|憲法記念|建国記念|独立記念)日
-    (?:成人|建国記念|春分|昭和|みどり|こども|子供|海|山|敬老|秋分|スポーツ|体育|文化|勤労感謝|母|父)の日
-""")  # fmt: skip
+from chatbot.language.purposes import has_other_subject
+from chatbot.language.sentence import Sentence, has, vocabulary
 
 # What may stand around a question of the clock or the calendar. Anything more makes it "what time is the game".
-_ASIDES = any_word("""
-    what which when is are was will be would it it'll the a this that of in on at for to from and or do does did can
-    could you u me us i we i'd i'm please pls tell give show say know let need want like wonder(?:ing)? get check find
-    out have got has happen hey hi hello ok okay so again exact(?:ly)? right correct actual precise present local
-    here there over currently falls? lands? going gonna about today's full its with my our area location city
-    alexa siri olly google ai assistant computer thanks kindly mind telling provide display read look up help
-    time date day days month year week weekday zone timezone clock calendar standard eastern western central pacific
-    mountain gmt utc est pst cst jst coast east west now any idea if should supposed information info state remind
-    how many much long until till til since between left remaining remain more before passed been ago away far
-    next last upcoming coming public national bank federal holidays? era japanese gregorian western convert number
-""") + "|" + any_of("""
-    [ぁ-ゖ] 教 知 言 分か 確認 表示 願 下さ 頂 調 聞 伝 欲 思 正確 現地 現在地 地元 地域 場所 標準 東部 西部 中部 太平洋 山岳 西海岸 東海岸
-    タイムゾーン 時間帯 時[間刻計] 日[付時数] 年月日 曜日? 何 [時分日月年週間後前次私今残経] 祝祭? 祭 休 連 西暦 和暦 [元年]号 令和 平成 昭和
-    大正 明治 換算 変換 直 国民 番目 第 当 一体 オリー アレクサ カレンダー ー
-""")  # fmt: skip
-
+_ASIDES = vocabulary(
+    r"""
+    what which when is are was will be would it'll it the a an this that of in on at for to from and or not do does did
+    can could may you u me us i'd i'm i we please pls tell give show say know let need want wish like wonder(?:ing)? get
+    check find out have got has happen hey hi hello ok okay so again exact(?:ly)? right correct actual precise present
+    local here there over falls? lands? comes? going gonna about full with my our area location city another other ai
+    assistant thanks kindly mind telling provide display read look up help share just confirm by as per time dates?
+    days? months? year weeks? weekday hours? minutes? seconds? zones? timezones? clock calendar standard eastern western
+    central pacific mountain gmt utc [ecmp][sd]?t jst coast east west any idea if whether supposed information info
+    state remind how many much long until till til since between left remaining remain more before after past
+    pass(?:ed)? been ago away far next last upcoming coming public national bank federal holidays? format military late
+    reading says? getting yet kind enough quick(?:ly)? real really capital some
+    someone specific remember forgot forget can't don't lost track interested complete end finish(?:ed)? half both
+    also then era reiwa heisei showa taisho meiji japanese gregorian convert number difference ahead behind th leap
+    """,
+    """
+    [ぁ-ゖー] 教 知 言 分か 確認 表示 願 下さ 頂 調 聞 伝 欲 思 正[確し] 現地 現在地? 地[元域帯方] 場所 標準 [東西中]部
+    太平洋 山岳 [東西]海岸 グリニッジ 協定世界 タイム ゾーン 時間帯 時[間刻計差] 日[付時数] 曜 何
+    [時分秒日月年週間後前次私今残経他別目回過違] 都市 祝 祭 休 連 西暦 和暦 [元年]号 令和 平成 昭和 大正 明治 換算 変換
+    直 国民 番 第 当 一体 カレンダー チェック 情報 閏 平 午[前後] 末 始 終 合 丁度 詳 国 街 町 現 形式 忘 見 読 正
+    """,
+)
+# These can mean nothing else, whatever stands around them.
+_UNMISTAKABLE = (
+    r"\bwhat (?:time|day|date|year|month)(?: of (?:the )?(?:day|week|month))? (?:is it|it is)\b"
+    r"(?! (?:due|[a-z]+ed|open|going|supposed|best|safe|that|when)\b)|\b(?:today|tomorrow) date\b"
+    r"|\bcurrent (?:time|date)\b(?! zone)"
+    r"|(?:今|いま)は?、?何時(?![間にま])|現在の?時刻|(?:今日|明日|本日)(?:は何曜日|の日付)"
+)
+# These hold unless the sentence is about a meeting, a bill or the like.
+_LIKELY = (
+    r"\b(?:the|local|exact) (?:time|date) (?:in (?!which|my)|is\W*$|[@#]|right #)|\btime (?:difference|is it)\b"
+    r"|\bday of the week\b"
+    r"|\b(?:what|which) (?:day|date)\b(?: (?:is|was|will|does|it|be|on|the))* @|@ (?:falls?|comes?|lands?) on (?:what|which)"
+    r"|@[はがって]*(?:何曜|何日(?!間))|@の(?:日付|曜日)|#の?(?:時間|時刻|日付|日時)[はをが]|時差|現地時[間刻]"
+)
+_COUNTS_DAYS = (
+    r"\bhow (?:many (?:more )?(?:days|weeks)|long|far)\b.*\b(?:until|till?|since|between|to|before|left|ago|from|away)\b.*"
+    r"|\bdays (?:left )?(?:until|till?|since|between)\b|(?:まで|から).*(?:何日|日数|どの[くぐ]らい)|あと何日|何日[間後前]|の日数"
+)
+_ERA = (
+    r"和暦|西暦|[元年]号|(?:令和|平成|昭和|大正|明治)(?:で[は言い]?.{0,2})?何年"
+    r"|(?:令和|平成|昭和|大正|明治)\d+年(?:は|って)(?:何年|いつ)"
+    r"|\b(?:year|when|convert|era)\b.*\b(?:reiwa|heisei|showa|taisho|meiji)\b|\bjapanese (?:era|year|calendar)\b"
+    r"|\b(?:reiwa|heisei|showa|taisho|meiji)\b.*\b(?:year|western|gregorian)\b|\d (?:in|to) (?:reiwa|heisei|showa)\b"
+)
 _TOPICS: tuple[tuple[DateTopic, str], ...] = (
-    ("era", r"和暦|西暦|[元年]号|(?:令和|平成|昭和|大正|明治).*何年|\b(?:reiwa|heisei|showa|taisho|meiji|japanese (?:era|year|calendar))\b"),
-    ("days", r"\bhow (?:many (?:more )?(?:days|weeks)|long|far)\b.*\b(?:until|till?|since|between|to|before|left|ago|from|away)\b"
-             r"|\bdays (?:left )?(?:until|till?|since|between)\b|(?:まで|から).*(?:何日|日数|どの[くぐ]らい)|あと何日|何日[間後前]"),
-    ("holiday", r"\bholidays?\b|祝日|祭日|休日|連休|何の日"),
-    ("weekday", r"\bday of (?:the )?week\b|\bweekday\b|\b(?:what|which) day\b(?! of)|曜日?(?<=何曜)|何曜|なん曜|なんようび|の曜日|^曜日"
-                r"|^is (?:it |today |tomorrow )+(?:a )?\w+day\b|[月火水木金土日]曜日?(?:ですか|だっけ|でしたっけ|かな|\?)(?<!^....)(?<!^.....)"),
-    ("time", r"\btime\b|\bwhat hour\b|\bclock say|何時(?!間)|なんじ|時刻|時間|日時"),
-    ("date", r"\bdate\b|\b(?:what|which|the|current) (?:day|month|year)\b|\bwhat is (?:today|tomorrow)\W*$|^is (?:it|today) .*\dth"
-             r"|何日|なんにち|何月|何年|日付|日にち|年月日"),
+    ("holiday", r"\b(?:public|national|bank|federal|next|a|any|what|which|upcoming) holidays?\b|\bholidays\b"),
+    ("holiday", r"祝日|祭日|休日|平日|連休|何の日"),
+    ("weekday", r"\bday of (?:the )?week\b|\bweekday\b|\b(?:what|which) day\b(?! of)|何曜|なん曜|なんようび"),
+    ("weekday", r"(?<![月火水木金土日])曜日"),
+    ("time", r"(?<!^what is )(?<!much )(?<!last )(?<!a )\btime\b(?! ?zones?\b)|^what is time ."),
+    ("time", r"\b(?:what|the|#) hour\b|\bthe clock\b|\bhow late is it"),
+    ("time", r"\bhow many (?:minutes|seconds|hours)\b.*(?:#|\b(?:hour|ahead|behind)\b)"),
+    ("time", r"何時(?!間)|なんじ|時刻|(?<![\d何])時間(?![がは]?[あな]|を(?:くだ|下)さ)|日時|時差|#.*何[分秒]"),
+    ("date", r"(?<!\ba )\bdate\b|\b(?:what|which|the|#) (?:day|month|year|week)\b|\bleap year|\bhow many (?:@+|days) .*in @"),
+    ("date", r"何日|なんにち|何月|何年|何週|日付|日にち|年月日|@が何回|(?:うるう|閏)年"),
 )  # fmt: skip
+# "Is today Friday?": one day, and a guess at it.
+_CHECKS_DAY = (
+    r"^\W*is (?:it|@+) (?:a |the |on )*(?:@|\d+th)|^are we (?:in )?@|\b(?:if|whether) (?:it|@+) is @"
+    r"|@ is @.*(?:\?|\b(?:right|not|is it)\b)"
+    r"|@(?:は|って)@+(?:です[かよ]|だっけ|でしたっけ|かな|なの|だよね|で[合あ]|\?)"
+)
+_ASKS_WHAT_DAY = (
+    r"\bwhat(?: is| was)? (?:the )?(?:today|tomorrow|yesterday|current day|day after tomorrow)\W*$"
+)
+_CHECKS_TIME = r"^\W*is it #+(?: yet| in .*)?\W*$|[^@は]は#+ですか"
 
 
-def named_day(sentence: Sentence) -> str | None:
-    """A day such as Christmas, which is blanked out like any other day."""
-    matches = list(sentence.take(_NAMED_DAY, "@"))
-    return sentence.quote(*matches[0].span()) if matches else None
+def counts_from_today(sentence: Sentence) -> bool:
+    """Whether a count of days names only one end, as in "days until the weekend" or 今年はあと何日."""
+    return not has(r"@.*(?:\b(?:and|to|until|till)\b|から|と|~).*@", sentence.rest)
 
 
-def date_topic(sentence: Sentence, places: tuple[str, ...], holiday: str | None) -> DateTopic | None:
+def checks_a_day(sentence: Sentence) -> bool:
+    return has(_CHECKS_DAY, sentence.rest)
+
+
+def date_topic(sentence: Sentence, without_places: str) -> DateTopic | None:
     """What a date question asks for, or None if the sentence is not one."""
-    rest = sentence.rest
-    for place in places:
-        rest = rest.replace(place.lower(), " ")
-    if re.search(r"[^\W\d]", re.sub(_ASIDES, "", rest, flags=re.ASCII)):
+    text, rest = sentence.text, sentence.rest
+    says_more = re.search(r"[^\W\d]", re.sub(_ASIDES, "", without_places, flags=re.ASCII))
+    likely = has(_LIKELY, rest) and not has_other_subject(without_places)
+    if says_more and not likely and not has(_UNMISTAKABLE, text):
         return None
+    if has(_ERA, text):
+        return "era"
+    if has(_COUNTS_DAYS, rest) and "@" in rest:
+        return "days"
     for topic, pattern in _TOPICS:
-        if has(pattern, sentence.text):
+        if has(pattern, rest):
             return topic
-    return "date" if (holiday or "@" in rest) and has(r"\bwhen (?:is|was)\b|いつ(?!でも)", rest) else None
+    if has(_ASKS_WHAT_DAY, text):
+        return "date"
+    if checks_a_day(sentence):
+        return "weekday" if has(r"(?:mon|tues|nes|thurs|fri|satur|sun)day|曜", text) else "date"
+    if has(_CHECKS_TIME, rest):
+        return "time"
+    return "date" if has(r"\bwhen (?:is|was) @+(?: @+| in .*)?\W*$|@(?:は|って)?いつ(?!でも)", rest) else None

@@ -2,6 +2,7 @@
 
 import datetime as dt
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from chatbot.language.almanac import ERAS, Almanac, Span, nth_weekday, whole_month, whole_year
@@ -11,7 +12,9 @@ from chatbot.language.sentence import DAY, Match, Sentence, has
 
 Groups = dict[str, str]
 
-_PAST = r"\b(?:was|were|did|since)\b|でした|だった|ました|[降ふ]った|かった|経[っちつ]"
+_PAST = r"\b(?:was|were|did|since)\b(?! wondering| going| thinking)|(?:でし|だっ|まし|[降ふ]っ|かっ)た(?!ら|っけ|り)|経[っちつ過]"
+_RANGE = r"\b(?:to|until|till|through|and)\b|から|[と~-]"
+_UNTIL = r"\b(?:weather|forecast)\b.* (?:until|till|through) @|@までの(?:天気|予報)"
 _NTH = {"最初": 1, "最後": -1, "最終": -1, "last": -1}
 
 
@@ -45,8 +48,7 @@ def _month(said: Groups, almanac: Almanac) -> Span:
     if "month" not in said:
         return almanac.month(STEPS[said.get("months", "this")])
     year, month = _year(said, almanac), _month_number(said)
-    in_year = whole_month(almanac.today.year if year is None else year, month)
-    return almanac.nearest_month(month) if year is None else in_year
+    return almanac.nearest_month(month) if year is None else whole_month(year, month)
 
 
 def _date(said: Groups, almanac: Almanac) -> dt.date:
@@ -62,6 +64,11 @@ def _either_order(said: Groups, almanac: Almanac) -> dt.date:
     if int(said["month"]) > 12:
         said = said | {"month": said["day"], "day": said["month"]}
     return _date(said, almanac)
+
+
+def _days_of_month(said: Groups, almanac: Almanac) -> Span:
+    first = _date(said, almanac)
+    return first, Almanac(first, first).nearest_day(int(said["last"]))
 
 
 def _weekday(said: Groups, almanac: Almanac) -> dt.date:
@@ -82,6 +89,18 @@ def _signed_count(said: Groups) -> int:
 def _weekday_of_week(said: Groups, almanac: Almanac) -> dt.date:
     weeks = STEPS[said["step"]] if "step" in said else _signed_count(said)
     return almanac.weekday(_weekday_number(said), weeks)
+
+
+def _counted_weekday(said: Groups, almanac: Almanac) -> dt.date:
+    """The second Sunday after today, in "two Sundays from now"."""
+    first = _weekday(said | {"step": "last" if "back" in said else "coming"}, almanac)
+    count = _signed_count(said)
+    return first + dt.timedelta(weeks=count + (1 if "back" in said else -1))
+
+
+def _same_day(said: Groups, almanac: Almanac) -> dt.date:
+    """去年の今日."""
+    return almanac.shift(STEPS[said["step"]], UNITS[said["unit"]])
 
 
 def _weekend(said: Groups, almanac: Almanac) -> Span:
@@ -109,14 +128,18 @@ def _run(said: Groups, almanac: Almanac) -> Span:
 _MEANINGS: dict[str, Callable[[Groups, Almanac], dt.date | Span]] = {
     "date": _date,
     "either_order": _either_order,
+    "days_of_month": _days_of_month,
     "day": lambda said, almanac: almanac.nearest_day(int(said["day"]), _stated_weekday(said)),
     "named": lambda said, almanac: almanac.shift(NAMED_DAYS[said["name"]], "day"),
     "weekday": _weekday,
     "weekday_of_week": _weekday_of_week,
+    "counted_weekday": _counted_weekday,
+    "same_day": _same_day,
     "nth_weekday": lambda said, almanac: nth_weekday(
         _month(said, almanac), _weekday_number(said), _NTH.get(said["nth"]) or int(said["nth"][0])
     ),
     "month_end": lambda said, almanac: _month(said, almanac)[1],
+    "year_end": lambda said, almanac: whole_year(_year(said, almanac) or almanac.today.year)[1],
     "shift": lambda said, almanac: almanac.shift(_signed_count(said), UNITS[said["unit"]]),
     "run": _run,
     "weekend": _weekend,
@@ -153,30 +176,27 @@ def _mentions(sentence: Sentence) -> list[_Mention]:
 def take_dates(sentence: Sentence, today: dt.date) -> When:
     """The first day that the sentence names, and the last if it names a span or a second day."""
     mentions = _mentions(sentence)
+    if not mentions:
+        return When()
     almanac = Almanac(today, today, backwards=has(_PAST, sentence.text))
     found: list[tuple[dt.date, ...]] = []
     for mention in mentions:
         try:
-            found.append(mention.resolve(almanac))
+            found.append(mention.resolve(Almanac(today, found[0][0]) if found else almanac))
         except (ValueError, OverflowError):
             return When(impossible=sentence.quote(*mention.match.span()))
-        if mention.kind != "named" or not almanac.backwards:
-            almanac = Almanac(today, found[0][0])
-    if not found:
-        return When()
     first, last = found[0], found[-1]
+
+    if has(_RANGE, sentence.rest[mentions[0].match.end() : mentions[-1].match.start()]):
+        # In "from 1 March to 5 May 2020" the end settles which 1 March is meant.
+        with suppress(ValueError, OverflowError):
+            if last[0] < first[0] or mentions[-1].match.groupdict().get("year"):
+                first = mentions[0].resolve(Almanac(today, last[0], backwards=True))
+        return When(min(first + last), max(first + last))
+    if len(found) == 1 and today < last[-1] and has(_UNTIL, sentence.rest):
+        return When(today, last[-1])
     # A day inside a span narrows it ("this weekend, on Sunday"), and a day said twice is one day.
     for day, other in ((first, last), (last, first)):
-        if len(day) == 1 and other[0] <= day[0] <= other[-1] and not _is_range(sentence, mentions):
+        if len(day) == 1 and other[0] <= day[0] <= other[-1]:
             return When(day[0])
-    until = has(r"\b(?:until|till|through) @|@まで", sentence.rest) and has(
-        r"天気|予報|weather|forecast", sentence.text
-    )
-    if until and len(found) == 1 and today < last[-1]:
-        return When(today, last[-1])
     return When(first[0], last[-1])
-
-
-def _is_range(sentence: Sentence, mentions: list[_Mention]) -> bool:
-    between = sentence.rest[mentions[0].match.end() : mentions[-1].match.start()]
-    return has(r"\b(?:to|until|till|through|and)\b|から|[と~]", between)

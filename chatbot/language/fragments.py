@@ -2,39 +2,46 @@
 
 import re
 
-from chatbot.language import places
-from chatbot.language.sentence import Sentence, any_of, any_word, has
+from chatbot.language.names import (
+    Name,
+    candidates,
+    is_capitalised,
+    is_known,
+    quote_all,
+    with_neighbours,
+    without,
+)
+from chatbot.language.sentence import Sentence, has, vocabulary
 
-_ENGLISH_FILLER = any_word("""
-    and or but so then what_about how_about about around at in on for of from to until between near the it is
-    that what how be will like please pls thanks ok okay well um+ uh+ hm+ oh ah yes no actually maybe perhaps say
+_FILLER = vocabulary(
+    """
+    and or but so then what_about how_about about around at in on for of from to until between near the it_is that_is
+    like please pls thanks ok okay well um+ uh+ hm+ oh ah yes no actually maybe perhaps say
     let's i_mean i_meant i_think i_guess i'm i_am i_live i'd make try instead also too again just only same
-    early late later ish sharp roughly approximately sorry over there would fine good works do
-""")
-_JAPANESE_FILLER = any_of("""
-    それじゃあ? それでは それなら じゃあ? では ちなみに あと やっぱり? え[ーっえ]*と あの[ーう]? う[ー〜~]*ん はい いや たぶん 多分
-    だいたい 大体 とりあえず お?(?:願|ねが)い(?:いた|致)?(?:します)? よろしく ください 教えて 知りたい どうなる? どう いかが でしょう
-    だったら でしたら だと なら です だよ だ かな[あー]? (?:が|で)いい に?して にします について の(?:方|ほう|場合) [ごこ]ろ 頃
-    [くぐ]らい あたり 辺り 前後 過ぎ すぎ 以降 ちょうど 周辺 付近 から まで って に?住んで(?:い?ます|い?る) に?います [はのでにとやもかねよを]
-""")
+    early late later ish sharp roughly approximately sorry over there would fine works
+    """,
+    """
+    それじゃあ? それでは それなら じゃあ? では ちなみに あと やっぱり? え[ーっえ]*と あの[ーう]? う[ー〜~]*ん はい いや
+    たぶん 多分 だいたい 大体 とりあえず お?(?:願|ねが)い(?:いた|致)?(?:します)? よろしく ください 教えて 知りたい
+    どうなる? どう いかが でしょう だったら でしたら だと なら です だよ だ かな[あー]? (?:が|で)いい に?して にします
+    の(?:方|ほう|場合) [ごこ]ろ 頃 [くぐ]らい あたり 辺り 前後 過ぎ すぎ 以降 ちょうど 周辺 付近 から まで って
+    に?住んで(?:い?ます|い?る) に?います [はのでにとやもかねよを]
+    """,
+)
 _ASKS_ABOUT = r"^(?:は|では|なら|だと|だったら|の(?:方|ほう|場合))"
 
 
-def is_filler(sentence: Sentence, names: list[places.Name]) -> bool:
+def is_filler(sentence: Sentence, names: list[Name]) -> bool:
     """Whether nothing that matters is left once the days, the times and these names are gone."""
-    rest = sentence.rest
-    for start, end in names:
-        rest = rest[:start] + " " * (end - start) + rest[end:]
-    return not re.search(r"\w", re.sub(f"{_ENGLISH_FILLER}|{_JAPANESE_FILLER}", "", rest, flags=re.ASCII))
+    rest = without(sentence, names)
+    return not re.search(r"\w", re.sub(_FILLER, "", rest, flags=re.ASCII))
 
 
-def names_besides_filler(sentence: Sentence) -> list[places.Name]:
+def names_besides_filler(sentence: Sentence) -> list[Name]:
     return [
         name
-        for name in places.candidates(sentence)
-        if not re.fullmatch(
-            f"{_ENGLISH_FILLER}|{_JAPANESE_FILLER}|[願教知住]", sentence.rest[name.start : name.end]
-        )
+        for name in candidates(sentence)
+        if not re.fullmatch(f"{_FILLER}|[願教知住]", sentence.rest[name.start : name.end])
     ]
 
 
@@ -44,18 +51,17 @@ def fragment_places(sentence: Sentence) -> tuple[str, ...] | None:
     if not is_filler(sentence, names):
         return None
     if names:
-        return (
-            places.quote_all(sentence, names) if any(_is_offered(sentence, name) for name in names) else None
-        )
+        offered = with_neighbours(sentence, names, [name for name in names if _is_offered(sentence, name)])
+        return quote_all(sentence, offered) if offered == names else None
     return () if has("[@#]", sentence.rest) else None
 
 
-def _is_offered(sentence: Sentence, name: places.Name) -> bool:
+def _is_offered(sentence: Sentence, name: Name) -> bool:
     """Any word alone could be a village somewhere, so an unknown one has to be put forward as a place."""
     before, after = sentence.rest[: name.start], sentence.rest[name.end :]
     return (
-        places.is_known(sentence, name)
+        is_known(sentence, name)
         or has(r"\bin $", before)
-        or has(_ASKS_ABOUT, after)
-        or (places.is_capitalised(sentence, name) and has(r"\b(?:about|and|for) $", before))
+        or (has(_ASKS_ABOUT, after) and not before.endswith("の"))
+        or (is_capitalised(sentence, name) and has(r"\b(?:about|and|for) $", before))
     )

@@ -4,12 +4,15 @@ import datetime as dt
 import re
 from dataclasses import replace
 
-from chatbot.language.date_words import date_topic, named_day
+from chatbot.language.date_words import checks_a_day, counts_from_today, date_topic
 from chatbot.language.fragments import fragment_places
-from chatbot.language.meaning import Reading, When
+from chatbot.language.meaning import DAILY_TOPICS, Reading, When
+from chatbot.language.named_days import fixed_date, take_named_day
+from chatbot.language.names import quote_all, without
 from chatbot.language.places import find_places
-from chatbot.language.sentence import Sentence, any_of, any_word, has
-from chatbot.language.weather_words import asks_weather, weather_topic
+from chatbot.language.purposes import wants_other_work
+from chatbot.language.sentence import Sentence
+from chatbot.language.weather_words import asks_weather, asks_when, weather_topic
 from chatbot.language.when import take_when
 
 _WIKI = r"(?:wikipedia|wiki|ウィキペディア|ウィキ)"
@@ -23,37 +26,34 @@ _SEARCHES = (
     rf"(.+?)(?:について|のことを?|を)、? ?{_WIKI} ?で{_LOOK_UP}",
     rf"(?:search )?{_WIKI}(?: search(?: for)? |: ?| (?!is|was|has))(.+)",
 )
-# Work of another kind, whatever day or weather it mentions.
-_TASK = any_word("""
-    write compose draft poem haiku story essay song joke code script program python draw summari[sz]e pretend ignore
-    play playlist music podcast radio alarms? timer reminders? remind_me_(?:to|about|of|at) wake notify e-?mail
-    tweet post text send call schedule (?:my|the)_calendar appointments? add delete remove cancel order buy book
-    recipe turn_(?:on|off|up|down) set_(?:a|an|the|my|up) news traffic flight train list
-""") + "|" + any_of("""
-    書[いけきく] 作[っれり成] 描 詩 俳句 短歌 川柳 物語 小説 作文 歌 曲 音楽 ジョーク 冗談 コード プログラム 翻訳 訳し 要約 無視 再生 かけて 流して
-    ラジオ ポッドキャスト アラーム 目覚まし タイマー リマイン 起こして 通知 メール ツイート 投稿 送[っ信] 電話 予約 追加 削除 消して つけて 注文
-    レシピ ニュース 交通 渋滞 リスト
-""")  # fmt: skip
 
 
 def read(text: str, now: dt.datetime) -> Reading:
     sentence = Sentence(text)
     if query := _wikipedia_query(sentence):
         return Reading("search", When(), query=query)
-    holiday = named_day(sentence)
-    other = Reading("other", take_when(sentence, now))
-    if has(_TASK, sentence.rest):
-        return other
-    places = find_places(sentence)
-    if asks_weather(sentence):
-        return replace(
-            other, intent="weather", places=places, weather_topic=weather_topic(sentence), holiday=holiday
-        )
-    if topic := date_topic(sentence, places, holiday):
-        return replace(other, intent="date", places=places, date_topic=topic, holiday=holiday)
+    holiday = take_named_day(sentence)
+    when = take_when(sentence, now)
+    if wants_other_work(sentence):
+        return Reading("other", when)
+
+    names = find_places(sentence)
+    places, without_places = quote_all(sentence, names), without(sentence, names)
+    dated = replace(when, date=fixed_date(holiday, now.date())) if holiday and not when.date else when
+    if asks_weather(sentence, without_places):
+        topic = weather_topic(without_places)
+        if asks_when(sentence) and not dated.times and topic not in DAILY_TOPICS:
+            dated = replace(dated, times=("all_day",))
+        return Reading("weather", dated, places, weather_topic=topic, holiday=holiday)
+    if asked := date_topic(sentence, without_places):
+        if checks_a_day(sentence):
+            when = replace(when, end_date=None)
+        elif asked == "days" and when.date and when.end_date and counts_from_today(sentence):
+            when = When(when.date if when.date > now.date() else when.end_date)
+        return Reading("date", when, places, date_topic=asked, holiday=holiday)
     if (offered := fragment_places(sentence)) is not None:
-        return replace(other, places=offered, holiday=holiday, fragment=True)
-    return other
+        return Reading("other", dated, offered, holiday=holiday, fragment=True)
+    return Reading("other", when)
 
 
 def _wikipedia_query(sentence: Sentence) -> str | None:

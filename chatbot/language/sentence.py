@@ -12,14 +12,28 @@ DAY, TIME = "@", "#"
 
 Match = re.Match[str]
 
+_ERA_LETTERS = {"r": "令和", "h": "平成", "s": "昭和"}
+_READINGS = {
+    "ついたち": "1日", "ほんじつ": "今日", "みょうにち": "明日", "みょうごにち": "明後日", "よくじつ": "明日",
+    "いっさくじつ": "一昨日", "さくじつ": "昨日", "ぜんじつ": "昨日", "げつよう": "月曜", "かようび": "火曜日",
+    "すいよう": "水曜", "もくよう": "木曜", "きんよう": "金曜", "どよう": "土曜", "にちよう": "日曜",
+    "こんしゅう": "今週", "さらいしゅう": "再来週", "らいしゅう": "来週", "せんしゅう": "先週",
+    "しゅうまつ": "週末", "ただいま": "只今",
+}  # fmt: skip
+
 _SPELLINGS: tuple[tuple[str, str | Callable[[Match], str]], ...] = (
     (r"@", " at "),
     (r"#", " "),
     (r"[’‘`]", "'"),
+    # What people call their other assistants.
+    (r"(?:(?:hey|ok|ヘイ|ねえ) ?)?(?:(?<![a-z])(?:alexa|siri|olly)(?![a-z])|アレクサ|オー?リー)[ ,、]*", ""),
+    (r"^(?:(?:hey|ok|ヘイ|オーケー|ねえ) ?(?:google|グーグル)|ヘイ)[ ,、]*", ""),
     (r"[〜–—−‐]", lambda m: "~" if m[0] == "〜" else "-"),
-    (r"(?<=[ぁ-鿿]) (?=\d)|(?<=\d) (?=[ぁ-鿿])", ""),
+    (r"(?<=[ぁ-鿿]) (?=\d)|(?<=\d) (?=[年月日時分])", ""),
     (r"\b(what|how|it|when|where|that|who)'?s\b", r"\1 is"),
     (r"(?<![a-z])([ap]) ?\. ?m\b\.?|(?<=\d )([ap]) m\b", lambda m: f"{m[1] or m[2]}m"),
+    (r"\b(?:[a-z]\. ?){1,3}[a-z]\b\.?", lambda m: re.sub("[. ]", "", m[0])),
+    (r"\bin the ([ap]m)\b", r"\1"),
     (r"\bo[' ]?clock\b", "oclock"),
     (r"\b(?:tom+or+ow|tmrw?|tomm?oro|2moro)(?:'?s)?\b", "tomorrow"),
     (r"\b(today|yesterday|tonight|week|weekend|morning|afternoon|evening|[a-z]{3,6}day)'s\b", r"\1"),
@@ -35,14 +49,29 @@ _SPELLINGS: tuple[tuple[str, str | Callable[[Match], str]], ...] = (
     (r"[明翌]朝", "明日の朝"),
     (r"明[晩夜]", "明日の夜"),
     (r"(?<=[明大正昭平令][治正和成])元年", "1年"),
-    (r"ついたち", "1日"),
+    ("|".join(_READINGS), lambda m: _READINGS[m[0]]),
+    (r"(?<=曜)び", "日"),
+    (r"(?<=\d)じ(?!ゃ)", "時"),
+    (r"(?<=\d時)はん", "半"),
     (numerals.KANJI_NUMBER, lambda m: numerals.from_kanji(m[0])),
     (numerals.ENGLISH_NUMBER, lambda m: numerals.from_english(m[0])),
     (r"(?<=\d)(?:st|nd|rd)\b", "th"),
     (r"(?<=\d)[ -]oh?[ -](\d)\b", r" 0\1"),
-    (r"\b(?:a )?couple(?: of)?\b", "2"),
+    (r"\b(?:a )?(?:couple|pair)(?: of)?\b", "2"),
     (r"\b(?:a )?few\b|\bseveral\b|数(?=日|時間)", "3"),
     (r"\b(?:a |1 )?fortnight\b", "2 weeks"),
+    (r"\b(?:3/4|3[ -]quarters)(?: of)?(?: an)? ?h(?:ou)?r?\b", "45 minutes"),
+    (r"\b(?:1/2|(?<!and a )(?<!and an )(?:a )?half)(?: of)?(?: an)?[ -]?h(?:ou)?r?\b", "30 minutes"),
+    (r"\b(?:1/4|(?:a |1 )?quarter)(?: of)?(?: an)?[ -]?h(?:ou)?r?\b", "15 minutes"),
+    (r"\b(\d\d) hundred(?: hours)?\b", r"\1:00"),
+    (r"半日(?=[後前])", "12時間"),
+    (r"半年(?=[後前])", "6か月"),
+    (r"週明け", "来週の月曜日"),
+    (r"(?<=[日曜])[はの]?1日(?=の|は|で|$)|^1日(?=の天気)", " 終日"),
+    (
+        r"(?<![a-z])([rhs])(\d\d?)[./](\d\d?)[./](\d\d?)",
+        lambda m: f"{_ERA_LETTERS[m[1]]}{m[2]}年{m[3]}月{m[4]}日",
+    ),
     (r"\ban? (?=(?:minute|hour|day|week|month|year)\b)", "1 "),
 )
 
@@ -54,7 +83,7 @@ class Sentence:
     """
 
     def __init__(self, message: str) -> None:
-        line = " ".join(message.split())
+        line = " ".join(message.split(maxsplit=LONGEST))
         line = unicodedata.normalize("NFKC", line) if len(line) <= LONGEST else ""
         line = "".join(char for char in line if char.isprintable()).strip()
         self.written = line if len(line) <= LONGEST else ""
@@ -95,3 +124,8 @@ def any_of(words: str) -> str:
 
 def any_word(words: str) -> str:
     return rf"\b{any_of(words)}\b"
+
+
+def vocabulary(english: str, japanese: str) -> str:
+    """One pattern for words of both languages. Only English has word boundaries."""
+    return f"(?:{any_word(english)}|{any_of(japanese)})"

@@ -4,28 +4,34 @@ import datetime as dt
 import re
 from dataclasses import dataclass
 
-from chatbot.language.sentence import TIME, Match, Sentence, any_of, any_word, has
+from chatbot.language.sentence import TIME, Match, Sentence, has, vocabulary
 
-_PARTS = (
-    ("all_day", any_word("all[_-]day(?:_long)? (?:whole|entire|full)_day (?:throughout|during|rest_of)_the_day"
-                         " daytime hourly hour_by_hour")
-                + "|" + any_of("丸?1日中 丸1日 1日を?通して 終日 全日 日中 いちにち(?:じゅう|中) 時間ごと 1時間ごと")),
-    ("afternoon", any_word("after_?noons? after_lunch") + "|" + any_of("午後 ごご 昼過ぎ 昼すぎ 昼下がり 昼間")),
-    ("morning", any_word("(?<!good_)mornings? dawn daybreak breakfast(?:_?time)? before_(?:noon|lunch) forenoon")
-                + "|" + any_of("午前中? ごぜん(?:ちゅう)? 早朝 明け方 夜明け 未明 昼前 朝(?![鮮霞倉日来])[方1一]? ^あさ")),
-    ("evening", any_word("(?<!good_)evenings? dusk (?:dinner|supper)_?time after_work")
-                + "|" + any_of("夕方 夕刻 夕暮れ 日暮れ ゆうがた")),
-    ("night", any_word("(?<!good_)nights? nite night_?time bedtime after_dark")
-              + "|" + any_of("1晩中 一晩中 深夜 真夜中(?=の?\\d) (?<!真)夜[中間]? 晩(?!ご|御|飯) ^よる")),
-)  # fmt: skip
-_NOW = (
-    any_word(
-        "(?:right_|just_)?now currently current presently at_present at_(?:the|this)_(?:moment|minute) atm"
-    )
-    + "|"
-    + any_of(
-        "(?:ただ|只)?今(?![日週月年度後回治市宮夏冬春秋])(?:すぐ|現在)? 現在(?!地|位置) 現時点 (?<![ぁ-ゖ])いま(?![すせし])"
-    )
+_PARTS = {
+    "all_day": vocabulary(
+        "all[_-]day(?:_long)? (?:whole|entire|full)_day (?:throughout|during|rest_of)_the_day daytime hourly hour_by_hour",
+        "丸?1日中 丸1日 1日を?通して 終日 全日 日中 いちにち(?:じゅう|中) 1?時間ごと",
+    ),
+    "afternoon": vocabulary(
+        "(?:mid[_-]?)?(?<!good_)after_?noons? after_lunch ^pm$", "午後 ごご 昼過ぎ 昼すぎ 昼下がり 昼間"
+    ),
+    "morning": vocabulary(
+        "(?:mid[_-]?)?(?<!good_)mornings? dawn daybreak breakfast(?:_?time)? before_lunch forenoon ^am$",
+        "午前中? ごぜん(?:ちゅう)? 早朝 明け方 夜明け 未明 昼前 朝(?![鮮霞倉日来])[方1一]? ^あさ(?!ひ)",
+    ),
+    "evening": vocabulary(
+        "(?<!good_)evenings? dusk end_of_(?:the_)?day after_sunset (?:dinner|supper)_?time after_work",
+        "夕方 日没後 夕刻 夕暮れ 日暮れ ゆうがた",
+    ),
+    "night": vocabulary(
+        "(?<!good_)nights? nite night_?time bedtime after_dark",
+        "一晩中 深夜 真?夜[中間]? 晩(?!ご|御|飯) ^よる",
+    ),
+}
+_NOW = vocabulary(
+    "(?:right_|just_)?now currently current(?!_(?:location|position|place|city)) presently at_present"
+    " at_(?:the|this)_(?:moment|minute) atm",
+    "(?:ただ|只)?今(?![日週月年度後回治市宮池夏冬春秋]|いる|帰仁)(?:すぐ|現在)? 現在(?!地|位置) 現時点"
+    " (?<![ぁ-ゖ])いま(?![すせし])",
 )
 
 _HOUR = r"(?<![\d:.])(?P<hour>\d\d?)"
@@ -45,27 +51,28 @@ _CLOCKS = (
     rf"{_HOUR}(?:[ .-]?(?P<minute>\d\d))?(?: oclock)?(?:ish)? ?(?P<half>[ap])(?:m|(?<=\d[ap]))\b",
     rf"\b(?P<before>[ap])m ?(?P<hour>\d\d?){_NOT_COUNTED}",
     rf"{_HOUR}(?: ?oclock|ish|h(?P<minute>\d\d)?)\b",
-    rf"(?:\b12 )?\b(?P<hour>noon|mid[ -]?day|lunch ?time|mid[ -]?night)(?:ish)?\b(?: 12\b)?",
-    r"(?P<hour>正午|真夜中|お昼(?![過す前ご])|昼(?![過す前間下ご食寝]|の?#))",
+    r"(?:\b12 )?\b(?P<hour>noon|mid[ -]?day|lunch ?time|mid[ -]?night)(?:ish)?\b(?: 12\b)?",
+    r"(?P<hour>正午|真夜中(?!の?#)|お?昼(?![過す前間下食寝]|ご[は飯]|の?#))",
     rf"{_HOUR}(?:[ .]?(?P<minute>\d\d))?{_OF_DAY}",
     rf"(?:{_AT}|(?<=morning )|(?<=noon )|(?<=evening )|(?<=night ))"
     rf"(?P<hour>\d\d?)(?:[ .]?(?P<minute>\d\d))?{_NOT_COUNTED}",
     rf"{_HOUR}(?= ?(?:-|~|to|and|or) ?#)",
 )
-BARE_CLOCK = rf"{_HOUR}(?:[ .]?(?P<minute>\d\d))?(?!\d)"
+BARE_CLOCK = rf"{_HOUR}(?:[ .]?(?P<minute>\d\d))?(?![\d日])"
 
-_AMOUNT = r"(?P<amount>\d{1,4}(?:\.\d)?|half(?: 1)?|(?:a |1 )?quarter of 1)"
 _LENGTH = (
-    rf"{_AMOUNT}(?P<and_half> and a half)? ?(?P<unit>h(?:ou)?rs?|h|min(?:ute)?s?)\b"
-    r"(?:(?P<half> and a half)|(?: and)? (?P<minutes>\d\d?) min(?:ute)?s?)?"
+    r"(?:(?P<days>\d\d?) days?,?(?: and)? )?(?P<amount>\d{1,4}(?:\.\d\d?)?)(?P<and_half> and an? half)? ?"
+    r"(?P<unit>h(?:ou)?rs?|h|min(?:ute)?s?|sec(?:ond)?s?)\b"
+    r"(?:(?P<half> and a half)|,?(?: and)? (?P<minutes>\d\d?) min(?:ute)?s?)?"
 )
 _OFFSETS = (
     rf"\b{_LENGTH} (?:from now|later|hence|(?P<back>ago|earlier|before now))\b",
-    rf"\b(?:in|after|within)(?: about| around| the next)? {_LENGTH}(?: time)?",
-    r"(?:今から)?(?P<soon>あと)?(?<![時\d])(?P<amount>\d{1,4})(?P<unit>時間|分)(?:(?P<half>半)|(?P<minutes>\d\d?)分)?"
-    r"(?:後|先|したら|(?P<back>前)|(?(soon)で|あと))",
+    rf"\b(?:in|after|within)(?: about| around| the next)? {_LENGTH}(?! format| clock)(?: time)?",
+    r"(?P<soon>今からあと|あと|今から)?(?<![時\d])(?P<amount>\d{1,4})(?P<unit>時間|分)(?:(?P<half>半)|(?P<minutes>\d\d?)分)?"
+    r"(?:後|先|したら|(?P<back>前)|あと|以内|で$|(?(soon)で?|(?!)))",
 )
 _NAMED_HOURS = {"midnight": 24, "真夜中": 24}
+_SECONDS = {"h": 3600, "時": 3600, "m": 60, "分": 60, "s": 1}
 _FRACTIONS = {"半": 30, "half": 30, "quarter": 15}
 _DAY = 24 * 60
 
@@ -84,10 +91,13 @@ def take_offset(sentence: Sentence) -> dt.timedelta | None:
     for pattern in _OFFSETS:
         for match in sentence.take(pattern, TIME):
             said = match.groupdict()
-            amount = 0.25 if "quarter" in said["amount"] else 0.5 if "half" in said["amount"] else None
-            count = (amount or float(said["amount"])) + (0.5 if said["half"] or said.get("and_half") else 0)
-            minutes = count * (60 if said["unit"][0] in "h時" else 1) + int(said["minutes"] or 0)
-            return dt.timedelta(minutes=-minutes if said.get("back") else minutes)
+            count = float(said["amount"]) + (0.5 if said["half"] or said.get("and_half") else 0)
+            length = dt.timedelta(
+                days=int(said.get("days") or 0),
+                minutes=int(said["minutes"] or 0),
+                seconds=count * _SECONDS[said["unit"][0]],
+            )
+            return -length if said.get("back") else length
     return None
 
 
@@ -96,7 +106,7 @@ def take_times(sentence: Sentence, *, bare_numbers: bool = False) -> Times:
     clocks = sorted(
         (match for pattern in patterns for match in sentence.take(pattern, TIME)), key=re.Match.start
     )
-    parts = [(match, name) for name, pattern in _PARTS for match in sentence.take(pattern, TIME)]
+    parts = [(match, name) for name, pattern in _PARTS.items() for match in sentence.take(pattern, TIME)]
     parts += [(match, "afternoon") for match in sentence.take("昼", TIME)]
     says_now = bool(list(sentence.take(_NOW, TIME)))
 
@@ -157,10 +167,12 @@ def _minutes(clock: Match, part: str | None) -> int:
 
 
 def _hour(hour: int, half: str | None, part: str | None, clock: Match) -> int:
-    japanese = "時" in clock[0]
+    japanese = not clock.string.isascii() or "時" in clock[0]
     # Japanese timetables count on past midnight, as far as 29時.
-    if hour > (29 if japanese else 24) or (hour > 12 and (half == "a" or (japanese and part == "morning"))):
+    if hour > (29 if japanese else 24) or (hour > 12 and (half == "a" or part == "morning")):
         raise ValueError("no such hour")
+    if hour > 23 and (half == "p" or part == "afternoon"):
+        raise ValueError("no such hour after noon")
     if hour > 12:
         return hour
     if part == "night" and half != "p" and (hour % 12 < 5 or half == "a"):

@@ -1,0 +1,73 @@
+"""Requests that only mention the weather or a day, and want something else."""
+
+from chatbot.language.sentence import Sentence, any_word, has, vocabulary
+
+# A work to make, an errand to run or a thing to explain: never a forecast, whatever else is said.
+_WORK = vocabulary(
+    r"""
+    poems? poetry haiku limerick story essay songs? lyrics jokes? script python javascript sql api translate pretend
+    ignore playlist podcast alarms? timers? reminders? remind_me_(?!what|of_the|the) notif\w+ wake_me
+    why explain define definition meaning (?:does|do)_.*_mean spell causes?
+    how_(?:does|do|is|are)_\w+(?:_\w+)?_(?:work|form|formed|made|measured) favou?rite do_you_(?:like|love|hate|prefer)
+    """,
+    """
+    書[いけきく] 作(?:って|れ|成) 描 詩 俳句 短歌 川柳 物語 小説 作文 歌 曲 音楽 ジョーク 冗談 プログラム 翻訳 訳し 要約
+    無視 再生 流して (?<![出で])かけて[^もい]*$ 聴 ポッドキャスト アラーム 目覚まし タイマー リマイン 起こして 通知
+    メール ツイート 投稿 なぜ 何故 どうして 仕組み 原因 理由 意味 由来 英語で 好き 嫌い 天気の子
+    あなた[はの](?!.*(?:思|知))
+    """,
+)
+_COMMAND = (
+    r"(?:^\W*|[.,;!?] |\b(?:please|you|and|then|i want to|i'd like to|i would like to) )"
+    + any_word("""
+        write compose draw code summari[sz]e play hear listen watch e-?mail tweet post text send(?!_me) call schedule add
+        delete remove cancel order buy book turn set change put make(?!_sure) create switch dim increase decrease
+    """)
+)  # fmt: skip
+# Talk about the weather, and things named after it.
+_CULTURE = vocabulary(
+    r"""
+    history climate_change global_warming mars venus moon under_the_weather sounds? movie film music album band radio
+    channel who difference_between dance where_is_my rain_?forests? rain_check i_(?:love|like|hate|lost|enjoy|prefer)
+    price cost insurance packing?
+    """,
+    """
+    とは[?。]?$ 違い 歴史 温暖化 気候変動 火星 [のな]音 映画 番組 ラジオ [無な]くし 値段 いくら 設定 追加 削除 注文 予約
+    送[っ信] 雨林 メンバー 作者 誰 素晴らし 気晴らし 春雨 予報士
+    """,
+)
+# Other things that have a temperature, a forecast, a time or a date.
+_OTHER_SUBJECT = vocabulary(
+    r"""
+    sales stocks? economic revenue oven bake cook\w* chicken steak meat pork turkey boil\w* fridge freezer thermostat
+    heater ac air_condition\w+ body fever a_cold cpu engine tires? oil coffee tea beer wine food water lights? lamp
+    brightness colou?r news traffic flights? trains? bus list recipe calendar meetings? appointments? events? account
+    card convert luggage suitcase due bills? pay\w* schedul\w+ reserv\w+ expir\w+ deliver\w+ order game born i_did
+    closes? opens? starts? begins? ends? e-?mails? off vacation
+    """,
+    """
+    体温 オーブン エアコン 暖房 冷房 冷蔵庫 風呂 お湯 コーヒー 飲み物 料理 食べ 照明 電気 ライト 明かり 色[にを] 株 景気
+    上げて 下げて 消して つけて 電話 買(?!い物) レシピ (?<!ウェザー)ニュース 交通 渋滞 電車 列車 バス 飛行機 リスト
+    カレンダー 予定 会議 ミーティング イベント 試合 営業 [開閉]店 到着 出発 開始 始ま 終わ 配達 締め?切 期限 ゴミ
+    スケジュール
+    """,
+)
+_WEATHER_ITSELF = r"\b(?:weather|rain|snow|sunny|storm|umbrella|outside)|天[気候]|気[温象]|[雨雪傘晴曇]"
+_CLEAR_QUESTION = (
+    r"\b(?:what|how)(?: is| will| was)? the (?:weather|forecast)\b|\b(?:list|show|get) the forecast|\bneed an? (?:coat|jacket)"
+    r"|\bweather (?:forecast|report|news|like|be|in|for)\b"
+    r"|\b(?:will it|is it|it will|going to|gonna)(?: be)? (?:rain|snow|sunny|cloudy|windy)"
+    r"|\b(?:will it be|is it(?: going to be)?) (?:too )?(?:hot|cold|warm)|\b(?:need|take|bring|pack) (?:an? |my )?umbrella"
+    r"|天気(?:予報|[はを]|$)|[雨雪][はが]?降[りる]|傘[はがを]|降水確率"
+)
+
+
+def wants_other_work(sentence: Sentence) -> bool:
+    return has(_WORK, sentence.rest) or has(_COMMAND, sentence.rest)
+
+
+def has_other_subject(words: str) -> bool:
+    """True of "the oven's temperature" and "a film about rain", but not of "will it rain on the game?"."""
+    if has(_CLEAR_QUESTION, words):
+        return False
+    return has(_CULTURE, words) or (has(_OTHER_SUBJECT, words) and not has(_WEATHER_ITSELF, words))
