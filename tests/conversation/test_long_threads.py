@@ -1,4 +1,5 @@
 import json
+from itertools import pairwise
 
 import pytest
 
@@ -36,7 +37,7 @@ async def test_old_turns_fold_in_large_steps_and_the_transcript_stays_whole(chat
         text = json.dumps([request.json["messages"], request.json.get("tools")], ensure_ascii=False)
         assert sum(0.25 if character.isascii() else 1 for character in text) <= CAP
     answers = [prompt for prompt in model.prompts if not is_summary_request(prompt)]
-    assert sum(new[: len(old)] != old for old, new in zip(answers, answers[1:], strict=False)) == folds
+    assert sum(new[: len(old)] != old for old, new in pairwise(answers)) == folds
     assert "SUMMARY-" in answers[-1][0]["content"]
     assert "SUMMARY-" in [p for p in model.prompts if is_summary_request(p)][-1][1]["content"]
     assert len(chat.shown) == 60

@@ -125,7 +125,7 @@ def test_a_narrow_colourless_terminal_still_shows_the_whole_id_and_card(chatbot)
     terminal.say("明日の東京の天気を一日中", "出典")
     assert re.search(r"Thread ID:\n[0-9a-f-]{36}\nbuiltin", terminal.text)
     assert not re.search(r"\x1b\[[0-9;]*(3[0-8]|9[0-7])m", terminal.raw)
-    card = [line for line in terminal.text.split("User: 明日")[1].split("\n\n")[0].split("\n")[1:]]
+    card = terminal.text.split("User: 明日")[1].split("\n\n")[0].split("\n")[1:]
     assert len(card) > 6
     assert all(line.startswith("│") for line in card)
 
