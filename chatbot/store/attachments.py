@@ -3,6 +3,7 @@
 import base64
 import io
 import logging
+import math
 import re
 import stat
 from pathlib import Path
@@ -45,8 +46,12 @@ def decode_text(data: bytes, name: str) -> str:
     """UTF-8, UTF-16 or Shift_JIS, without its byte order mark and with Unix line ends."""
     from charset_normalizer import from_bytes
 
-    # Unrestricted, it takes short Shift_JIS for Korean. A charset that the text names may be only its subject.
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp932"], preemptive_behaviour=False).best()
+    match = from_bytes(
+        data,
+        cp_isolation=["utf_8", "utf_16", "cp932"],  # Unrestricted, it takes short Shift_JIS for Korean.
+        preemptive_behaviour=False,  # A charset that the text names may be only its subject.
+        threshold=math.inf,  # Or a short text rich in punctuation, such as 今夜、, counts as noise.
+    ).best()
     if match is None or "\x00" in str(match):
         raise refusal(
             name,
