@@ -26,6 +26,7 @@ def build_app(core: Core, policy: Policy, turns: Turns) -> ASGIApp:
         version=__version__,
         docs_url=None,
         redoc_url=None,
+        telemetry={"exclude": lambda _: True},  # Tracing is of turns; a path holds a visitor's only key.
         max_body_size=policy.body_bytes,
         exception_handlers={Refusal: _refused, Problem: _unavailable, RequestValidationError: _invalid},
     )

@@ -20,11 +20,12 @@ _FOLDERS = re.compile(r"(?<![A-Za-z0-9:/.\]])(?:[A-Za-z]:)?[/\\]+(?:[^\s/\\ã€ã€
 
 
 def for_visitors(settings: Settings) -> Settings:
-    """With no location in it, no tool can give the location away."""
+    """Without the home town and the locale, either of which would pick the country for holidays."""
     layers = {
         source: {name: value for name, value in values.items() if name != "CHATBOT_LOCATION"}
         for source, values in settings.layers.items()
     }
+    layers["option"] |= {"CHATBOT_LANG": settings.lang, "LC_ALL": "C"}
     return replace(settings, layers=layers)
 
 
