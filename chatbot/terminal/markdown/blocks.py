@@ -54,7 +54,7 @@ class BlockReader:
             return Line("fence_end")
         self._fence = None
 
-        rest = self._continue_containers(source.expandtabs(4))
+        rest = self._continue_containers(_without_tabs(source))
         lead = self._hang()
         if not self._containers and rest.startswith("    ") and not _starts_block(rest.lstrip()):
             return Line("verbatim", source) if rest.strip() else Line("blank")
@@ -76,15 +76,19 @@ class BlockReader:
         return "".join([container.hang for container in self._containers])
 
     def _continue_containers(self, rest: str) -> str:
-        for depth, container in enumerate(self._containers):
+        continued = []
+        for container in self._containers:
             indent = len(rest) - len(rest.lstrip(" "))
             if container.is_quote and (quote := _QUOTE.match(rest)):
                 rest = rest[quote.end() :]
-            elif not container.is_quote and (indent >= container.least_indent or indent == len(rest)):
-                rest = rest[min(indent, container.indent) :]
-            else:
-                self._containers = self._containers[:depth]
+            elif container.is_quote or indent < min(container.least_indent, len(rest)):
                 break
+            elif indent < min(container.indent, len(rest)):
+                container, rest = container._replace(indent=indent), rest[indent:]
+            else:
+                rest = rest[container.indent :]
+            continued.append(container)
+        self._containers = tuple(continued)
         return rest
 
     def _open_containers(self, rest: str) -> tuple[str, str]:
@@ -111,6 +115,11 @@ class BlockReader:
             return f"{written} {box}"
         depth = sum(not container.is_quote for container in self._containers)
         return box or f"{_BULLETS[depth % len(_BULLETS)]} "
+
+
+def _without_tabs(source: str) -> str:
+    text = source.lstrip(" \t")
+    return source[: len(source) - len(text)].expandtabs(4) + text.replace("\t", " ")
 
 
 def _starts_block(text: str) -> bool:

@@ -8,10 +8,10 @@ from markdown_it.rules_inline.state_inline import Scanned, StateInline
 from markdown_it.token import Token
 
 from chatbot.plaintext import printable
-from chatbot.terminal.markdown.spans import BOLD, CJK, CYAN, DIM, ITALIC, STRUCK, UNDERLINE, Row, Span, Style
+from chatbot.terminal.markdown.spans import BOLD, CYAN, DIM, ITALIC, STRUCK, UNDERLINE, Row, Span, Style
 
 _STYLES = {"strong": BOLD, "em": ITALIC, "s": STRUCK, "a": CYAN + UNDERLINE}
-_CJK = re.compile(f"[{CJK}]")
+_CJK = re.compile("[\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\uff00-\uffef]")
 _PRODUCT = re.compile(r"(?<=[0-9A-Za-z)])\*(?=[0-9A-Za-z(])|(?<=[0-9])\*\*(?=[0-9])")
 _DUNDER = re.compile(r"__[a-z][a-z_]*__\b")
 _ADDRESS = re.compile(r"[./:#]")

@@ -13,7 +13,7 @@ _LONGEST_PIECE = 2000
 # A piece with more marks than this is not writing. It is shown as it is, since parsing it would be slow.
 _MOST_MARKS = 300
 
-_MARKUP = re.compile(r"[*`\\]|(?<![^\W_])_|~~|\]\(|&#?\w+;|<[^ <>:@]++[:@]")
+_MARKUP = re.compile(r"\*[^*]++\*|`[^`]++`|\\\W|\\_|[^\s_]_++(?!\w)|~~|\]\(|&#?\w+;|<[^ <>:@]++[:@]")
 _GAP = re.compile("[ 、。]")
 _LITERAL = re.compile(r"\\.|(?<!`)(`++).*?(?<!`)\1(?!`)")
 _TICKS = re.compile("`+")
@@ -31,7 +31,7 @@ class Prose:
     def add(self, text: str, width: int) -> list[Row]:
         """The rows that no later text can change."""
         pieces, self._unparsed = _pieces(self._unparsed + text.replace("\t", " "))
-        rows = []
+        rows: list[Row] = []
         for piece in pieces:
             *full, self._last_row = self._wrap(piece, width)
             if piece.endswith(" ") and not (self._last_row and self._last_row[-1][0].endswith(" ")):
@@ -40,7 +40,7 @@ class Prose:
         return rows
 
     def finish(self, width: int, *, draft: bool = False) -> list[Row]:
-        """The remaining rows. A draft takes open markup as closed, so that it is styled from its first word."""
+        """The remaining rows. A draft takes open markup as closed, to style it from its first word."""
         text = self._unparsed.rstrip(" ")
         if draft:
             text = text.rstrip("*` ")
@@ -83,7 +83,9 @@ def _is_noise(text: str) -> bool:
 
 
 def _pieces(text: str) -> tuple[list[str], str]:
-    pieces = []
+    pieces: list[str] = []
+    if len(text) <= SHORTEST_PIECE:
+        return pieces, text
     start = 0
     while length := _piece_length(text[start : start + _LONGEST_PIECE]):
         pieces.append(text[start : start + length])

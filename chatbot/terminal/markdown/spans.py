@@ -14,14 +14,12 @@ PLAIN, BOLD, DIM, ITALIC, UNDERLINE, STRUCK = "", ";1", ";2", ";3", ";4", ";9"
 # Of the 16 colours, these read on both light and dark backgrounds.
 RED, GREEN, MAGENTA, CYAN = ";31", ";32", ";35", ";36"
 
-CJK = "\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\uff00-\uffef"
 _NEVER_FIRST = (
     "、。，．・：；？！ー〜…）」』】〕〉》々ぁぃぅぇぉっゃゅょァィゥェォッャュョ,.:;?!)\u3099\u309a"
 )
 _NEVER_LAST = "（「『【〔〈《("
-_LAST_BREAK = re.compile(
-    rf".*[^ ](?:(?= )|(?<![{_NEVER_LAST}])(?![{_NEVER_FIRST}])(?:(?<=[^\x00-\u2e7f])(?=.)|(?=[^\x00-\u2e7f])))"
-)
+_BESIDE_WIDE = r"(?<=[^\x00-\u2e7f])(?=.)|(?=[^\x00-\u2e7f])"
+_LAST_BREAK = re.compile(rf".*[^ ](?:(?= )|(?<![{_NEVER_LAST}])(?![{_NEVER_FIRST}])(?:{_BESIDE_WIDE}))")
 _URL = re.compile(r"\(?https?://[!-~]{1,500}")
 _SPACES = re.compile(" *")
 _MOST_CHARACTERS_PER_CELL = 4
@@ -48,6 +46,8 @@ def wrap(spans: Row, width: int, *, whole_urls: bool = False) -> list[Row]:
 
     With `whole_urls` a long URL overruns its row: wrapped by the terminal, it can still be clicked.
     """
+    if cells(text_of(spans)) <= width:
+        return [spans]
 
     def row_end(text: str, start: int) -> tuple[int, int]:
         end = _fit(text, start, width)

@@ -7,7 +7,7 @@ from chatbot.plaintext import printable
 from chatbot.terminal.markdown.document import Document
 from chatbot.terminal.markdown.spans import Row, chop, encode
 
-# Erasing down starts from the second column: from the top left corner, tmux would save the screen to scrollback.
+# Erase down from the second column: from the top left corner, tmux would save the screen to scrollback.
 _ERASE_DRAFT = "\r\x1b[C\x1b[J\r\x1b[K"
 _WRAP_OFF, _WRAP_ON = "\x1b[?7l", "\x1b[?7h"
 
