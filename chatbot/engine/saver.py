@@ -1,5 +1,6 @@
 """LangGraph's stock savers, on the store's database."""
 
+import re
 from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractContextManager
 from typing import Any
@@ -51,4 +52,17 @@ def open_saver(db: Database) -> BaseCheckpointSaver[str]:
     saver.faults = db.faults
     with db.setup_lock(), db.faults():
         saver.setup()
+        if db.dialect == "postgres":
+            _read_by_whole_key(saver, db)
     return saver  # type: ignore[no-any-return]
+
+
+def _read_by_whole_key(saver: Any, db: Database) -> None:
+    """PostgreSQL expects short threads, and would read all of a thread's rows to load one checkpoint."""
+    for table in db.checkpoint_tables:
+        db.query(f"DROP INDEX IF EXISTS {table}_thread_id_idx")  # The primary key starts with that column.
+    saver.SELECT_SQL = re.sub(
+        r"inner join (checkpoint_blobs bl)\s+on ([^()]+)",
+        r"cross join lateral (select * from \1 where \2 limit 1) bl ",
+        saver.SELECT_SQL,
+    )

@@ -134,6 +134,8 @@ class Sqlite(Database):
             return self._connect("NORMAL")
 
     def scrub(self) -> None:
+        # secure_delete misses the copies that rows leave behind when they move between pages.
+        self.query("VACUUM")
         self.query("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def check(self) -> None:

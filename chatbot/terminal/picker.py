@@ -5,11 +5,9 @@ from collections.abc import Sequence
 from prompt_toolkit.application import Application
 from prompt_toolkit.buffer import Buffer
 from prompt_toolkit.formatted_text import StyleAndTextTuples
-from prompt_toolkit.input import Input
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.layout import BufferControl, FormattedTextControl, HSplit, Layout, Window
 from prompt_toolkit.layout.processors import BeforeInput
-from prompt_toolkit.output import Output
 
 from chatbot.phrases import Lang, Phrase
 from chatbot.plaintext import fold
@@ -73,7 +71,7 @@ class _Picker:
         return keys
 
 
-async def pick_thread(threads: Sequence[Thread], lang: Lang, keyboard: Input, screen: Output) -> str | None:
+async def pick_thread(threads: Sequence[Thread], lang: Lang) -> str | None:
     """A line to act on: the chosen thread's ID, or a quit word."""
     picker = _Picker(threads, lang)
     query = BufferControl(picker.query, input_processors=[BeforeInput(_LABEL.say(lang), "bold")])
@@ -82,8 +80,6 @@ async def pick_thread(threads: Sequence[Thread], lang: Lang, keyboard: Input, sc
         Layout(HSplit(windows)),
         key_bindings=picker.keys(),
         erase_when_done=True,
-        input=keyboard,
-        output=screen,
     )
     app.ttimeoutlen = 0.05  # Esc alone is told from an arrow key this quickly.
     return await app.run_async(handle_sigint=False)

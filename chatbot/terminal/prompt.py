@@ -2,17 +2,15 @@
 
 import asyncio
 import re
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 
 from prompt_toolkit import PromptSession
+from prompt_toolkit.application import get_app_session
 from prompt_toolkit.filters import Condition, has_focus
 from prompt_toolkit.formatted_text import StyleAndTextTuples
 from prompt_toolkit.history import History
-from prompt_toolkit.input import create_input
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.keys import Keys
-from prompt_toolkit.output import create_output
 from prompt_toolkit.output.vt100 import Vt100_Output
 from prompt_toolkit.utils import get_cwidth
 
@@ -44,8 +42,8 @@ class _StoredHistory(History):
 class Prompt:
     def __init__(self, session: Session) -> None:
         self._session = session
-        self.input = create_input()
-        self.output = create_output()
+        self.input = get_app_session().input
+        self.output = get_app_session().output
         if isinstance(self.output, Vt100_Output):
             self.output.enable_cpr = (
                 False  # Nothing here needs it, and each query is a round trip to wait for.
@@ -72,17 +70,6 @@ class Prompt:
             prefill and text == prefill
         )
 
-    @contextmanager
-    def bracketed_paste(self) -> Iterator[None]:
-        """So that a paste during an answer is still one message."""
-        self.output.enable_bracketed_paste()
-        self.output.flush()
-        try:
-            yield
-        finally:
-            self.output.disable_bracketed_paste()
-            self.output.flush()
-
     def _preload_once_drawn(self) -> None:
         asyncio.get_running_loop().call_soon(self._session.preload)
 
@@ -96,8 +83,6 @@ class Prompt:
             prompt_continuation="",
             enable_suspend=True,
             tempfile_suffix=".md",
-            input=self.input,
-            output=self.output,
         )
 
     def _status(self) -> list[str]:

@@ -1,24 +1,29 @@
 """The read, answer, print loop on a terminal."""
 
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 
 from prompt_toolkit.input import Input
 from prompt_toolkit.input.typeahead import store_typeahead
 from prompt_toolkit.keys import Keys
+from prompt_toolkit.output import Output
 
 from chatbot.terminal.loop import Loop
 from chatbot.terminal.picker import pick_thread
 from chatbot.terminal.prompt import Prompt
 from chatbot.terminal.session import Session, is_quit
+from chatbot.terminal.style import can_draw
 
 
 def run_repl(session: Session, loop: Loop) -> None:
     prompt = Prompt(session)
-    session.pick = lambda threads: pick_thread(threads, session.lang, prompt.input, prompt.output)
+    drawing = can_draw(sys.stdout)
+    if drawing:
+        session.pick = lambda threads: pick_thread(threads, session.lang)
 
     async def handle(line: str, literal: bool) -> None:
-        with _keeping_keys(prompt.input, loop), prompt.bracketed_paste():
+        with _keeping_keys(prompt.input, loop), _bracketed_paste(prompt.output) if drawing else nullcontext():
             await session.handle(line, literal=literal)
 
     # Raw from start to end, so that no key is ever echoed into an answer.
@@ -34,6 +39,19 @@ def run_repl(session: Session, loop: Loop) -> None:
                     session.follow = None
             except KeyboardInterrupt:
                 session.follow = None
+
+
+@contextmanager
+def _bracketed_paste(screen: Output) -> Iterator[None]:
+    """So that a paste during an answer is still one message."""
+    screen.enable_bracketed_paste()
+    screen.flush()
+    try:
+        yield
+    finally:
+        with suppress(OSError):  # The terminal may be gone.
+            screen.disable_bracketed_paste()
+            screen.flush()
 
 
 @contextmanager

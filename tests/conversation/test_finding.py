@@ -81,22 +81,25 @@ async def test_deleted_text_is_gone_from_the_file_and_its_log(model, open_chat, 
     chat, second_window = open_chat(), open_chat()
     model.script(Reply(calls=[("get_weather", {})]))
     await chat.say("Weather tomorrow in Erasedtown?")
-    # Interleaved threads of uneven messages make SQLite move rows between pages.
-    store, seeded = chat.store, random.Random(1)
-    heads = dict.fromkeys(str(uuid.UUID(int=number)) for number in range(30))
-    with store.db.transaction():
-        for _ in range(3000):
-            thread = seeded.choice(list(heads))
-            store.threads.create(thread)
-            text = f"<{thread}>" * seeded.choice([1, 2, 9, 30, 200])
-            heads[thread] = store.append(thread, heads[thread], "prompt", text)
     await chat.say("/delete --yes")
-    gone = [b"rasedtown"]
-    for thread in list(heads)[:25]:
-        second_window.store.threads.delete(thread)
-        gone.append(f"<{thread}>".encode())
+    # Interleaved threads of growing messages make SQLite move rows between pages.
+    store, seeded, heads, gone = chat.store, random.Random(0), {}, [b"rasedtown"]
+    store.db.query("PRAGMA synchronous = OFF")
+    for _ in range(3000):
+        while len(heads) < 25:
+            heads[f"<{seeded.getrandbits(32):08x}>"] = None
+        thread = seeded.choice(list(heads))
+        store.threads.create(thread)
+        head = store.append(thread, heads[thread], "answer", thread * seeded.choice([1, 3, 9, 30, 100]))
+        heads[thread] = store.messages.rewrite(
+            head._replace(content=head.content * seeded.choice([1, 1, 2, 5]))
+        )
+        if seeded.random() < 0.03:
+            second_window.store.threads.delete(thread)
+            del heads[thread]
+            gone.append(thread.encode())
     stored = b"".join(
         path.read_bytes() for path in Path(env["CHATBOT_HOME"]).rglob("*.sqlite*") if path.is_file()
     )
     assert [text for text in gone if text in stored] == []
-    assert f"<{list(heads)[-1]}>".encode() in stored
+    assert next(iter(heads)).encode() in stored

@@ -41,7 +41,7 @@ def test_refusal_and_failure_have_their_own_exit_statuses(chatbot, model):
 
 
 @pytest.mark.parametrize(
-    ("args", "env", "named"),
+    ("args", "settings", "named"),
     [
         (["-t", UNKNOWN], {}, UNKNOWN),
         (["show", "%"], {}, "no thread"),
@@ -51,8 +51,8 @@ def test_refusal_and_failure_have_their_own_exit_statuses(chatbot, model):
         (["--env-file", "nowhere.env"], {}, "nowhere.env"),
     ],
 )
-def test_wrong_usage_or_settings_exit_2_with_one_line(chatbot, args, env, named):
-    result = chatbot.run(*args, **env)
+def test_wrong_usage_or_settings_exit_2_with_one_line(chatbot, args, settings, named):
+    result = chatbot.run(*args, **settings)
     assert result.returncode == 2
     assert named in result.stderr
     assert result.stderr.count("\n") == 1
