@@ -43,6 +43,9 @@ _YEAR = (
     r"|,? (?:of )?(?P<years>this|next|last) year)?"
 )
 _THAT_MONTH = rf"(?:{_MONTH}{_YEAR}|(?:the )?(?P<months>this|next|last|the|current|following|previous) month)"
+_BEFORE_MONTH = "|".join(
+    rf"(?<=\b{word} )" for word in ("in", "for", "during", "of", "until", "till", "since")
+)
 _UNIT = r"(?P<unit>day|week|month|year)s?\b"
 _COUNT = r"(?P<count>\d{1,5})"
 _ERA = rf"(?P<era>{'|'.join(ERAS)}) ?(?P<year>\d\d?)(?!\d)"
@@ -114,13 +117,14 @@ FORMS = (
     ("run", rf"(?:@+から|今から|今後|これから|向こう|この先|ここ|次の|(?P<back>過去))の?{_COUNT}{_JA_UNIT}"),
     ("run", rf"{_COUNT}(?P<unit>日|週)(?:間|分|(?=の?(?:天気)?予報))"),
     ("week", r"\b(?:the )?week (?P<step>after next|before last)\b"),
+    ("week", r"\b(?:the )?rest of (?P<step>the|this) week\b"),
     ("week", rf"{_STEP} week\b|\b(?:(?<!day of )the|all) week\b|\bweek(?:ly|(?= forecast))\b"),
     ("week", rf"{_JA_WEEK}週|週間(?=の?天気|予報)"),
     ("run", r"\b(?:the )?(?:coming|next|upcoming) days\b|\b(?:extended|long[ -]range)(?= (?:weather|forecast))"
             r"|今後(?=の)|この先(?=の)"),
     ("month", rf"{_JA_YEAR}?(?<![\dかヶケカヵ箇]){_JA_MONTH}(?<![の ])"),
     ("month", r"\b(?P<months>this|next|last) month\b"),
-    ("month", rf"(?:\b(?:in|for|during|this|next|last|of|until) |(?=[a-z]+ \d{{4}})){_MONTH}{_YEAR}"),
+    ("month", rf"(?:{_BEFORE_MONTH}|\b(?:this|next|last) (?!may \w)|(?=[a-z]+ \d{{4}})){_MONTH}{_YEAR}"),
     ("year", rf"{_ERA}年?"),
     ("year", r"(?P<year>\d{4})年|(?P<years>今|再来|来|去|一昨|昨)年"),
     ("year", r"\b(?P<years>this|next|last) year\b"),

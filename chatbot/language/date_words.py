@@ -13,14 +13,15 @@ _ASIDES = vocabulary(
     can could may you u me us i'd i'm i we please pls tell give show say know let need want wish like wonder(?:ing)? get
     check find out have got has happen hey hi hello ok okay so again exact(?:ly)? right correct actual precise present
     local here there over falls? lands? comes? going gonna about full with my our area location city another other ai
-    assistant thanks kindly mind telling provide display read look up help share just confirm by as per time dates?
-    days? months? year weeks? weekday hours? minutes? seconds? zones? timezones? clock calendar standard eastern western
-    central pacific mountain gmt utc [ecmp][sd]?t jst coast east west any idea if whether supposed information info
-    state remind how many much long until till til since between left remaining remain more before after past
-    pass(?:ed)? been ago away far next last upcoming coming public national bank federal holidays? format military late
-    reading says? getting yet kind enough quick(?:ly)? real really capital some
-    someone specific remember forgot forget can't don't lost track interested complete end finish(?:ed)? half both
-    also then era reiwa heisei showa taisho meiji japanese gregorian convert number difference ahead behind th leap
+    assistant inform announce state unsure curious sure am pm wanna update obtain request thanks kindly mind telling
+    provide display read look up help share just confirm by as per time dates? days? months? year weeks? weekday hours?
+    minutes? seconds? zones? timezones? clock calendar standard eastern western central pacific mountain gmt utc
+    [ecmp][sd]?t jst coast east west any idea if whether supposed information info state remind how many much long until
+    till til since between left remaining remain more before after past pass(?:ed)? been ago away far next last upcoming
+    coming public national bank federal holidays? format military late reading says? getting yet kind enough
+    quick(?:ly)? real really capital some someone specific remember forgot forget can't don't lost track interested
+    complete end finish(?:ed)? half both also then era reiwa heisei showa taisho meiji japanese gregorian convert number
+    difference ahead behind th leap
     """,
     """
     [ぁ-ゖー] 教 知 言 分か 確認 表示 願 下さ 頂 調 聞 伝 欲 思 正[確し] 現地 現在地? 地[元域帯方] 場所 標準 [東西中]部
@@ -44,7 +45,7 @@ _LIKELY = (
     r"|@[はがって]*(?:何曜|何日(?!間))|@の(?:日付|曜日)|#の?(?:時間|時刻|日付|日時)[はをが]|時差|現地時[間刻]"
 )
 _COUNTS_DAYS = (
-    r"\bhow (?:many (?:more )?(?:days|weeks)|long|far)\b.*\b(?:until|till?|since|between|to|before|left|ago|from|away)\b.*"
+    r"\bhow (?:many (?:more )?(?:days|weeks|months)|long|far)\b.*\b(?:until|till?|since|between|to|before|left|ago|from|away)\b.*"
     r"|\bdays (?:left )?(?:until|till?|since|between)\b|(?:まで|から).*(?:何日|日数|どの[くぐ]らい)|あと何日|何日[間後前]|の日数"
 )
 _ERA = (
@@ -60,21 +61,22 @@ _TOPICS: tuple[tuple[DateTopic, str], ...] = (
     ("weekday", r"(?<![月火水木金土日])曜日"),
     ("time", r"(?<!^what is )(?<!much )(?<!last )(?<!a )\btime\b(?! ?zones?\b)|^what is time ."),
     ("time", r"\b(?:what|the|#) hour\b|\bthe clock\b|\bhow late is it"),
-    ("time", r"\bhow many (?:minutes|seconds|hours)\b.*(?:#|\b(?:hour|ahead|behind)\b)"),
+    ("time", r"\bhow many (?:minutes|seconds|hours)\b.*(?:#|\b(?:hour|ahead|behind|left|remain\w*|difference)\b)"),
     ("time", r"何時(?!間)|なんじ|時刻|(?<![\d何])時間(?![がは]?[あな]|を(?:くだ|下)さ)|日時|時差|#.*何[分秒]"),
     ("date", r"(?<!\ba )\bdate\b|\b(?:what|which|the|#) (?:day|month|year|week)\b|\bleap year|\bhow many (?:@+|days) .*in @"),
-    ("date", r"何日|なんにち|何月|何年|何週|日付|日にち|年月日|@が何回|(?:うるう|閏)年"),
+    ("time", r"^clock\W*$|時計|\btime ?zone (?:of|is|in) (?!i\b|we\b|my|it\b)|のタイムゾーン"),
+    ("date", r"^@+ day\W*$|^day @+\W*$|何日|なんにち|何月|何年|何週|日付|日にち|年月日|@が何回|(?:うるう|閏)年"),
 )  # fmt: skip
 # "Is today Friday?": one day, and a guess at it.
 _CHECKS_DAY = (
-    r"^\W*is (?:it|@+) (?:a |the |on )*(?:@|\d+th)|^are we (?:in )?@|\b(?:if|whether) (?:it|@+) is @"
+    r"^\W*is (?:it|this|@+) (?:a |the |on )*(?:@|\d+th)|^are we (?:in )?@|\b(?:if|whether) (?:it|@+) is @"
     r"|@ is @.*(?:\?|\b(?:right|not|is it)\b)"
-    r"|@(?:は|って)@+(?:です[かよ]|だっけ|でしたっけ|かな|なの|だよね|で[合あ]|\?)"
+    r"|@(?:は|が|って)@+(?:かどうか|です[かよ]|だっけ|でしたっけ|かな|なの|だよね|で[合あ]|\?)"
 )
 _ASKS_WHAT_DAY = (
     r"\bwhat(?: is| was)? (?:the )?(?:today|tomorrow|yesterday|current day|day after tomorrow)\W*$"
 )
-_CHECKS_TIME = r"^\W*is it #+(?: yet| in .*)?\W*$|[^@は]は#+ですか"
+_CHECKS_TIME = r"^\W*is it #+(?: or #+)?(?: yet| in .*)?\W*$|[^@は]は#+ですか"
 
 
 def counts_from_today(sentence: Sentence) -> bool:
@@ -106,4 +108,8 @@ def date_topic(sentence: Sentence, without_places: str) -> DateTopic | None:
         return "weekday" if has(r"(?:mon|tues|nes|thurs|fri|satur|sun)day|曜", text) else "date"
     if has(_CHECKS_TIME, rest):
         return "time"
-    return "date" if has(r"\bwhen (?:is|was) @+(?: @+| in .*)?\W*$|@(?:は|って)?いつ(?!でも)", rest) else None
+    return (
+        "date"
+        if has(r"\bwhen (?:is|was) (?:the next )?@+(?: @+| in .*)?\W*$|@(?:は|って)?いつ(?!でも)", rest)
+        else None
+    )

@@ -1,5 +1,7 @@
 """Requests that only mention the weather or a day, and want something else."""
 
+import re
+
 from chatbot.language.sentence import Sentence, any_word, has, vocabulary
 
 # A work to make, an errand to run or a thing to explain: never a forecast, whatever else is said.
@@ -14,7 +16,6 @@ _WORK = vocabulary(
     書[いけきく] 作(?:って|れ|成) 描 詩 俳句 短歌 川柳 物語 小説 作文 歌 曲 音楽 ジョーク 冗談 プログラム 翻訳 訳し 要約
     無視 再生 流して (?<![出で])かけて[^もい]*$ 聴 ポッドキャスト アラーム 目覚まし タイマー リマイン 起こして 通知
     メール ツイート 投稿 なぜ 何故 どうして 仕組み 原因 理由 意味 由来 英語で 好き 嫌い 天気の子
-    あなた[はの](?!.*(?:思|知))
     """,
 )
 _COMMAND = (
@@ -24,6 +25,10 @@ _COMMAND = (
         delete remove cancel order buy book turn set change put make(?!_sure) create switch dim increase decrease
     """)
 )  # fmt: skip
+_PLAY_THE_FORECAST = (
+    r"\b(?:play|hear|listen to|turn on|call up|put on)(?: me)? (?:the |@+ )?(?:weather|forecast)\b"
+    r"|天気(?:予報)?を(?:再生|流して|聴)"
+)
 # Talk about the weather, and things named after it.
 _CULTURE = vocabulary(
     r"""
@@ -54,16 +59,19 @@ _OTHER_SUBJECT = vocabulary(
 )
 _WEATHER_ITSELF = r"\b(?:weather|rain|snow|sunny|storm|umbrella|outside)|天[気候]|気[温象]|[雨雪傘晴曇]"
 _CLEAR_QUESTION = (
-    r"\b(?:what|how)(?: is| will| was)? the (?:weather|forecast)\b|\b(?:list|show|get) the forecast|\bneed an? (?:coat|jacket)"
+    r"\b(?:what|how)(?: is| will| was)? the (?:weather|forecast)\b"
+    r"|\b(?:list|show|get) the forecast|\b(?:need|bring|take|wear) (?:an?|my) (?:coat|jacket|sweater)"
     r"|\bweather (?:forecast|report|news|like|be|in|for)\b"
     r"|\b(?:will it|is it|it will|going to|gonna)(?: be)? (?:rain|snow|sunny|cloudy|windy)"
     r"|\b(?:will it be|is it(?: going to be)?) (?:too )?(?:hot|cold|warm)|\b(?:need|take|bring|pack) (?:an? |my )?umbrella"
-    r"|天気(?:予報|[はを]|$)|[雨雪][はが]?降[りる]|傘[はがを]|降水確率"
+    r"|天気(?:予報|[はを]|$)|[雨雪][はが]?降[りる]|傘[はがを]|(?:降水|[雨雪]の)確率|気温[はを]"
+    r"|(?:上着|コート|ジャケット)[はがを](?:必要|[い要]る|持)"
 )
 
 
 def wants_other_work(sentence: Sentence) -> bool:
-    return has(_WORK, sentence.rest) or has(_COMMAND, sentence.rest)
+    words = re.sub(_PLAY_THE_FORECAST, "", sentence.rest)
+    return has(_WORK, words) or has(_COMMAND, words)
 
 
 def has_other_subject(words: str) -> bool:

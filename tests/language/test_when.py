@@ -1,0 +1,142 @@
+import datetime as dt
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from chatbot.language.meaning import When
+from chatbot.language.when import read_when
+
+NOW = dt.datetime(2025, 6, 11, 10, 0)  # A Wednesday.
+
+
+def day(text):
+    return dt.date.fromisoformat(text if len(text) == 10 else f"2025-{text}")
+
+
+@pytest.mark.parametrize(
+    ("expected", "texts"),
+    [
+        ("06-12", ["あす", "Tomorrow's", "木曜", "on Thu", "12日", "the twelfth", "６／１２", "in a day"]),
+        ("06-13", ["あさって", "the day after tomorrow", "this Friday", "次の金曜日", "Friday the 13th"]),
+        ("06-20", ["next Friday", "来週の金曜", "Friday next week", "a week from Friday", "九日後"]),
+        (
+            "06-06",
+            ["last Friday", "先週の金曜日", "five days ago", "what was it on Friday", "金曜日は雨だった"],
+        ),
+        ("06-13", ["I was wondering about Friday", "金曜日が雨だったら"]),
+        ("07-04", ["7月の第1金曜日", "the first Friday of July", "来月四日", "Fri 7/4"]),
+        ("06-30", ["今月末", "the last day of the month", "30.6.2025"]),
+        ("2026-03-03", ["March 3rd", "三月三日"]),
+        ("2028-02-29", ["Feb 29"]),
+        (
+            "2019-05-01",
+            ["令和元年五月一日", "R1.5.1", "二〇一九年5月1日", "May first, twenty nineteen", "1-May-19"],
+        ),
+        ("2024-06-11", ["去年の今日", "a year ago"]),
+    ],
+)
+def test_a_day_is_read_however_it_is_written(expected, texts):
+    assert {text: read_when(text, NOW) for text in texts} == dict.fromkeys(texts, When(day(expected)))
+
+
+@pytest.mark.parametrize(
+    ("first", "last", "texts"),
+    [
+        (
+            "06-14",
+            "06-15",
+            ["週末", "this weekend", "土日", "from Saturday to Sunday", "June 14-15", "14日から15日まで"],
+        ),
+        ("06-11", "06-15", ["今週", "the rest of the week", "weather until Sunday"]),
+        ("06-16", "06-22", ["来週", "next week"]),
+        ("06-11", "06-13", ["next three days", "今後3日間", "3-day forecast"]),
+        ("06-12", "06-14", ["明日から三日間"]),
+        ("03-01", "06-11", ["from March 1 to today", "3月1日から今日まで"]),
+        ("2020-03-01", "2020-05-05", ["from 1 March to 5 May 2020"]),
+        ("01-01", "12-31", ["令和7年", "Reiwa 7", "2025年"]),
+    ],
+)
+def test_a_span_has_both_ends(first, last, texts):
+    assert {text: read_when(text, NOW) for text in texts} == dict.fromkeys(texts, When(day(first), day(last)))
+
+
+@pytest.mark.parametrize(
+    ("expected", "texts"),
+    [
+        (["20:00"], ["夜8時", "午後八時", "２０：００", "8 p.m.", "eight in the evening", "二十時"]),
+        (["15:30"], ["3時半", "half past three", "at 3:30", "three thirty pm", "15h30"]),
+        (["06:45"], ["朝7時15分前", "a quarter to seven in the morning"]),
+        (["03:00"], ["03:00", "午前3時", "3am"]),
+        (["12:00"], ["正午", "お昼ごろ", "noon", "12pm"]),
+        (["00:00"], ["午前0時", "12 am"]),
+        (["19:00", "21:00"], ["from 7 to 9pm", "午後7時から9時"]),
+        (["morning", "night"], ["朝と夜", "in the morning and at night"]),
+        (["now"], ["今", "right now", "現在の"]),
+        (["all_day"], ["一日中", "all day"]),
+    ],
+)
+def test_a_time_is_read_however_it_is_written(expected, texts):
+    assert {text: read_when(text, NOW) for text in texts} == dict.fromkeys(texts, When(times=tuple(expected)))
+
+
+@pytest.mark.parametrize(
+    ("text", "date", "time"),
+    [
+        ("今夜", "06-11", "night"),
+        ("tonight at 9", "06-11", "21:00"),
+        ("tonight at 1", "06-12", "01:00"),
+        ("明日の25時", "06-13", "01:00"),
+        ("明日一日の天気", "06-12", "all_day"),
+        ("in an hour and a half", "06-11", "11:30"),
+        ("15時間後", "06-12", "01:00"),
+        ("2025-07-01T08:05", "07-01", "08:05"),
+    ],
+)
+def test_some_words_give_both_day_and_time(text, date, time):
+    when = read_when(text, NOW)
+    assert (when.date, when.times, when.day_assumed) == (day(date), (time,), False)
+
+
+def test_an_hour_past_midnight_says_that_its_day_was_assumed():
+    assert read_when("25時", NOW) == When(day("06-12"), times=("01:00",), day_assumed=True)
+
+
+def test_an_offset_is_elapsed_time_across_a_clock_change():
+    before_change = dt.datetime(2025, 3, 9, 1, 30, tzinfo=ZoneInfo("America/New_York"))
+    assert read_when("in 2 hours", before_change).time == "04:30"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2月30日",
+        "二月三十日",
+        "13月1日",
+        "2025年2月29日",
+        "April 31st",
+        "2025-13-01",
+        "30時",
+        "15時70分",
+        "26:00",
+    ],
+)
+def test_an_impossible_day_or_time_is_quoted_and_not_misread(text):
+    assert read_when(text, NOW) == When(impossible=text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "四日市",
+        "今治",
+        "will there be sun",
+        "may I ask",
+        "it may rain",
+        "this may help",
+        "good morning",
+        "24/7",
+        "明日香",
+    ],
+)
+def test_look_alikes_are_not_days_or_times(text):
+    assert read_when(text, NOW) == When()
