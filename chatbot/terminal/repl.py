@@ -2,12 +2,14 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, suppress
 
+from prompt_toolkit.application import create_app_session
 from prompt_toolkit.input import Input
 from prompt_toolkit.input.typeahead import store_typeahead
 from prompt_toolkit.keys import Keys
 from prompt_toolkit.output import Output
+from prompt_toolkit.output.plain_text import PlainTextOutput
 
 from chatbot.terminal.loop import Loop
 from chatbot.terminal.picker import pick_thread
@@ -17,13 +19,15 @@ from chatbot.terminal.style import can_draw
 
 
 def run_repl(session: Session, loop: Loop) -> None:
-    prompt = Prompt(session)
-    drawing = can_draw(sys.stdout)
-    if drawing:
+    if can_draw(sys.stdout):
         session.pick = lambda threads: pick_thread(threads, session.lang)
+    with create_app_session(output=None if can_draw(sys.stdout) else PlainTextOutput(sys.stdout)):
+        _converse(session, Prompt(session), loop)
 
+
+def _converse(session: Session, prompt: Prompt, loop: Loop) -> None:
     async def handle(line: str, literal: bool) -> None:
-        with _keeping_keys(prompt.input, loop), _bracketed_paste(prompt.output) if drawing else nullcontext():
+        with _keeping_keys(prompt.input, loop), _bracketed_paste(prompt.output):
             await session.handle(line, literal=literal)
 
     # Raw from start to end, so that no key is ever echoed into an answer.
