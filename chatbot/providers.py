@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from chatbot.extras import require_extra
@@ -53,8 +54,7 @@ class ModelChoice:
         return bool(_NEEDS_RESPONSES.match(self.name))
 
 
-@dataclass(frozen=True)
-class Provider:
+class Provider(NamedTuple):
     title: str
     complete: Callable[[ModelChoice, Settings], ModelChoice]  # Fills in defaults and the dialect.
     urls: tuple[str, ...]  # Variables: the usual name first, then others that also work.

@@ -1,5 +1,8 @@
 """A .env as people really save it."""
 
+import re
+from pathlib import Path
+
 import pytest
 
 from chatbot.phrases import UsageProblem
@@ -67,3 +70,11 @@ def test_a_file_cannot_copy_an_exported_key(load, monkeypatch):
 def test_a_wrong_value_names_its_variable(load, line):
     with pytest.raises(UsageProblem, match=line.split("=")[0]):
         load(line).check()
+
+
+def test_the_example_file_sets_nothing_and_lists_each_of_the_chatbots_own_settings(load):
+    root = Path(__file__).parent.parent
+    example = (root / ".env.example").read_text("utf-8")
+    source = "".join(path.read_text("utf-8") for path in (root / "chatbot").rglob("*.py"))
+    assert load(example).layers["file"] == {}
+    assert set(re.findall(r'"(CHATBOT_\w+)"', source)) <= set(re.findall(r"\w+", example))

@@ -27,7 +27,7 @@ async def test_text_shows_before_the_answer_ends_and_the_history_resumes(provide
     turn = asyncio.create_task(chat.say("私の名前はチャーリーです"))
     while not chat.events.text and not turn.done():
         await asyncio.sleep(0.01)
-    assert not turn.done()
+    assert not turn.done(), chat.events
     release.set()
     assert (await turn).text == "こんにちは、チャーリーさん。"
     events = await open_chat(chat.id).say("私の名前は？")

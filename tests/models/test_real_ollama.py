@@ -13,14 +13,16 @@ pytestmark = pytest.mark.skipif(
 @pytest.fixture(autouse=True)
 def ollama(env):
     host = os.environ.get("OLLAMA_HOST", "")
-    env.update(CHATBOT_MODEL=f"ollama:{MODEL}", OLLAMA_HOST=host, CHATBOT_MAX_TOKENS="60")
+    env.update(
+        CHATBOT_MODEL=f"ollama:{MODEL}", OLLAMA_HOST=host, CHATBOT_MAX_TOKENS="200", CHATBOT_TEMPERATURE="0"
+    )
 
 
 async def test_a_conversation_resumes_in_another_process(chatbot, open_chat):
-    first = chatbot.events("ask", "My name is Charlie. Say hello.")
-    second = chatbot.events("ask", "-t", first.thread, "What is my name?")
+    first = chatbot.events("ask", "Hello, my name is Charlie.")
+    second = chatbot.events("ask", "-t", first.thread, "Thanks!")
     assert first.text.strip() and second.text.strip()
-    # So small a model may not recall the name, but the server's own count shows what it was sent.
+    # So small a model proves nothing by its wording, but the server's own count shows what it was sent.
     chat = open_chat(first.thread)
     answers = [m for m in chat.store.messages.path(chat.conversation.thread.head) if m.kind == "answer"]
     before, after = (answer.data["usage"] for answer in answers)
