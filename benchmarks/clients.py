@@ -1,0 +1,88 @@
+"""How each terminal client is installed, pointed at a model and started."""
+
+import compileall
+import json
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from benchmarks.rig import CHATBOT, ROOT, Env
+
+LLM_VERSION, AICHAT_VERSION = "0.36", "0.30.0"
+_MODEL = "bench"
+_KEY = "not-a-real-key"
+_NO_LIMIT = 10_000_000  # Tokens, so that no client trims or summarises the history.
+_INSTALL_SECONDS = 900
+
+
+@dataclass(frozen=True)
+class Client:
+    chat: list[str]
+    ask: list[str]
+    prompt: str  # A pattern for the raw output.
+    configure: Callable[[Path, str], Env]  # From an empty home and the model's URL.
+
+    def environment(self, home: Path, url: str) -> Env:
+        """Built from nothing, which leaves out real keys, proxies and Python's own switches."""
+        plain = {"PATH": os.environ["PATH"], "HOME": str(home), "LANG": "C.UTF-8", "TERM": "xterm-256color"}
+        return plain | self.configure(home, url)
+
+
+def chatbot(_cache: Path) -> Client:
+    def configure(home: Path, url: str) -> Env:
+        return {
+            "CHATBOT_HOME": str(home),
+            "CHATBOT_MODEL": f"openai:{_MODEL}",
+            "CHATBOT_CONTEXT_TOKENS": str(_NO_LIMIT),
+            "OPENAI_BASE_URL": url,
+            "OPENAI_API_KEY": _KEY,
+        }
+
+    compileall.compile_dir(ROOT / "chatbot", quiet=1)
+    return Client(CHATBOT, [*CHATBOT, "ask"], "User:", configure)
+
+
+def llm(cache: Path) -> Client:
+    def configure(home: Path, url: str) -> Env:
+        models = [{"model_id": _MODEL, "model_name": _MODEL, "api_base": url}]
+        (home / "extra-openai-models.yaml").write_text(json.dumps(models))
+        return {"LLM_USER_PATH": str(home)}
+
+    folder = cache / f"llm-{LLM_VERSION}"
+    program = folder / "bin" / "llm"
+    if not program.exists():
+        _install(sys.executable, "-m", "venv", str(folder))
+        _install(str(folder / "bin" / "pip"), "install", "--quiet", "--compile", f"llm=={LLM_VERSION}")
+    return Client([str(program), "chat", "-m", _MODEL], [str(program), "-m", _MODEL], r"\n> ", configure)
+
+
+def aichat(cache: Path) -> Client:
+    def configure(home: Path, url: str) -> Env:
+        server = {"type": "openai-compatible", "name": "local", "api_base": url, "models": [{"name": _MODEL}]}
+        config = {"model": f"local:{_MODEL}", "compress_threshold": _NO_LIMIT, "clients": [server]}
+        (home / "config.yaml").write_text(json.dumps(config))
+        return {"AICHAT_CONFIG_DIR": str(home)}
+
+    folder = cache / f"aichat-{AICHAT_VERSION}"
+    program = folder / "bin" / "aichat"
+    if not program.exists():
+        _install(
+            "micromamba", "create", "-qy", "-p", str(folder), "-c", "conda-forge", f"aichat={AICHAT_VERSION}"
+        )
+    # Outside a session it sends no history.
+    return Client([str(program), "--session"], [str(program)], r"temp.{0,30}\)", configure)
+
+
+CLIENTS = {"chatbot": chatbot, "llm": llm, "aichat": aichat}
+
+
+def _install(*argv: str) -> None:
+    if not shutil.which(argv[0]):
+        sys.exit(f"{argv[0]} is not installed. Install it, or leave a client out with --clients.")
+    print("Installing:", *argv, file=sys.stderr)
+    if subprocess.run(argv, stdout=sys.stderr, timeout=_INSTALL_SECONDS).returncode:
+        sys.exit("The installation failed. Fix the fault above, or leave a client out with --clients.")
