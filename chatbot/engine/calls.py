@@ -1,6 +1,7 @@
 """What several nodes need to know about a pending call."""
 
 from contextlib import suppress
+from datetime import date, timedelta
 from zoneinfo import ZoneInfo
 
 from pydantic import ValidationError
@@ -20,6 +21,12 @@ def lacks_time(call: Call) -> bool:
     return call["name"] == WEATHER.name and not (
         "time" in args or "end_date" in args or args.get("topic") in DAILY_TOPICS
     )
+
+
+def day_after(call: Call) -> str | None:
+    """The date of a "25時" that comes with no day of its own, when `call` has one."""
+    day = call["args"].get("date")
+    return str(date.fromisoformat(day) + timedelta(days=1)) if day and day < str(date.max) else None
 
 
 async def on_local_clock(run: Run, call: Call) -> Call:

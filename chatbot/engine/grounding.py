@@ -6,11 +6,12 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from chatbot.engine.calls import day_after
 from chatbot.engine.run import Run
 from chatbot.engine.state import Call
 from chatbot.engine.tools import GROUNDED
 from chatbot.engine.tools.weather import WEATHER
-from chatbot.language.meaning import DAILY_TOPICS, Reading
+from chatbot.language.meaning import DAILY_TOPICS, Reading, When
 from chatbot.language.reading import read
 from chatbot.plaintext import fold
 from chatbot.services.japan import same_place, spellings
@@ -73,7 +74,7 @@ def _ground(run: Run, call: Call, words: _Words) -> list[Call]:
             grounded["args"].pop("date", None)
     if when.date:
         grounded["said"] = words.text[:LONGEST_SAID]
-    return [_inherit(grounded, earlier) for earlier in words.earlier] or [grounded]
+    return [_inherit(grounded, earlier, when) for earlier in words.earlier] or [grounded]
 
 
 def _weather(run: Run, given: dict[str, Any], args: dict[str, Any], words: _Words) -> dict[str, Any]:
@@ -138,8 +139,10 @@ def _followed_up(run: Run, reading: Reading, tool: str) -> list[Call]:
     return [data["call"] for data in results if data["name"] == tool and "call" in data]
 
 
-def _inherit(call: Call, earlier: Call) -> Call:
+def _inherit(call: Call, earlier: Call, when: When) -> Call:
     args, kept = call["args"], dict(earlier["args"])
+    if when.day_assumed and (day := day_after(earlier)):
+        args = args | {"date": day}
     if "date" in args:
         was_span = kept.pop("end_date", None)
         kept.pop("holiday", None)

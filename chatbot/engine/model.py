@@ -12,6 +12,7 @@ from langchain_core.messages.ai import add_ai_message_chunks
 
 from chatbot.engine.builtin import BuiltinModel
 from chatbot.engine.clients import accepts_images, build_client, context_window
+from chatbot.engine.context.turns import Form, Turn
 from chatbot.engine.faults import diagnose, ending
 from chatbot.engine.outcome import Unanswered
 from chatbot.engine.state import Call
@@ -66,6 +67,7 @@ class Model:
         window = 0 if choice.builtin else context_window(choice, self.client)
         self.budget = settings.context_tokens or window - min(window // 4, _ANSWER_TOKENS)
         self.shrunk_budget = self.budget  # Lower, once the server has reported an overflow.
+        self.last_window: dict[tuple[int, Form], Turn] = {}
 
     @property
     def routes(self) -> bool:

@@ -5,8 +5,9 @@ import re
 
 from chatbot.language.names import Name, candidates, is_capitalised, is_known, with_neighbours
 from chatbot.language.purposes import has_other_subject
-from chatbot.language.sentence import Sentence, has
+from chatbot.language.sentence import LONGEST, Sentence, has
 from chatbot.language.when import take_when
+from chatbot.plaintext import fold
 
 _JAPANESE_ASKED = (
     r"(?:熱帯|天気|天候|気象|予報|[最外平予体].{0,3}気温|気温|温度|湿度|気候|降[水雨雪]|積雪|紫外線"
@@ -27,6 +28,7 @@ _ENGLISH_BEFORE_NAME = (
 _ENGLISH_AFTER_NAME = r"^[ @#]* (?:weather|forecast|temperature)\b"
 _ENGLISH_BEFORE_CAPITAL = r"\b(?:in|near|around|for|at|of|to|from|is|will|does|by|within|over)(?: the)? $"
 _JAPANESE_TIME_OF = r"^(?:の|は|って)[@、]*(?:時[間刻]|日[付時]|何[時日曜])"
+_HOME_HINT = r"^.{0,15}\b(?:(?:i|we)\b.{0,30} (?:in|near|moved)|im|my \w+ is) |住|にい[まる]|引っ越"
 _HOME = (
     r"^(?:(?:hi|hello|well|actually|by the way|btw|fyi)[, ]+)?(?:(?:i|we)(?: #+)? (?:live|stay|reside)"
     r"|(?:i'?m|i am|we'?re|we are)"
@@ -66,6 +68,9 @@ def _is_place(sentence: Sentence, name: Name) -> bool:
 
 def home_place(text: str) -> str | None:
     """The place in a statement of where the user is, such as "I live in Leeds"."""
+    # Every message comes through here on its way to the model, and the full grammar takes 90 ms to compile.
+    if not has(_HOME_HINT, fold(text[:LONGEST])):
+        return None
     sentence = Sentence(text)
     take_when(sentence, dt.datetime(2000, 1, 1))  # Only to blank out words such as "now".
     for name in candidates(sentence):

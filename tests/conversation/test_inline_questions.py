@@ -32,6 +32,7 @@ async def test_the_call_is_announced_before_its_question_with_only_what_was_said
     ("reply", "expected"),
     [
         ("１５時", ("大阪", "2027-01-16", "15:00")),
+        ("25時", ("大阪", "2027-01-17", "01:00")),
         ("一日中", ("大阪", "2027-01-16", "all_day")),
         ("all day", ("大阪", "2027-01-16", "all_day")),
         ("15時の天気を教えて？", ("大阪", "2027-01-16", "15:00")),

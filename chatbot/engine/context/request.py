@@ -1,7 +1,6 @@
 """Asking the configured model about the thread, within its limits."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Any
 
 from chatbot.engine.context.turns import Form
@@ -45,7 +44,7 @@ async def request(
                     raise _overflow(window.tokens) from fault
                 budget = window.tokens - (window.history + 1) // 2
             elif fault.kind == "rejected" and old_images:
-                form = replace(form, images=False)
+                form = form._replace(images=False)
             else:
                 raise
         else:

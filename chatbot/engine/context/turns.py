@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
 
@@ -15,8 +15,7 @@ from chatbot.store.records import Message
 _NO_ANSWER = "(No answer was given.)"
 
 
-@dataclass(frozen=True)
-class Form:
+class Form(NamedTuple):
     """What this model may be sent."""
 
     tools: bool = True
@@ -27,6 +26,8 @@ class Form:
 @dataclass(frozen=True)
 class Turn:
     number: int
+    parent: int | None  # The last message of the turn before.
+    head: int
     messages: list[BaseMessage]
     tokens: int
 
@@ -36,7 +37,7 @@ def render(stored: Sequence[Message], form: Form, *, running: bool = False) -> T
     messages = [] if stored[-1].status in ("rejected", "refused") else list(_messages(stored, form))
     if messages and not running and not isinstance(messages[-1], AIMessage):
         messages.append(AIMessage(_NO_ANSWER))
-    return Turn(stored[0].turn, messages, sum(map(measure, messages)))
+    return Turn(stored[0].turn, stored[0].parent, stored[-1].id, messages, sum(map(measure, messages)))
 
 
 def measure(message: BaseMessage) -> int:

@@ -37,14 +37,15 @@ async def fit(run: Run, instructions: str, tools: Sequence[Schema], form: Form, 
     summary = run.store.messages.get(run.head.summary) if run.head.summary else None
     text = clip(summary.content, room // 4) if summary else ""
 
-    stored = _turns_back(run, after=summary.data["through"] if summary else 0)
-    turns = [_running_turn(next(stored), form, run.model.budget - overhead)]
+    turns = [_running_turn(run.turn(), form, run.model.budget - overhead)]
     used = turns[0].tokens
-    for turn in stored:
-        turns.append(render(turn, form))
-        used += turns[-1].tokens
-        if used > room * _WINDOWS_READ:
+    folded_through = summary.data["through"] if summary else 0
+    for turn in _turns_back(run, turns[0].parent, form):
+        if turn.number <= folded_through or used > room * _WINDOWS_READ:
             break
+        turns.append(turn)
+        used += turn.tokens
+    run.model.last_window = {(turn.head, form): turn for turn in turns[1:]}
 
     if len(turns) > 1 and used + count_tokens(text) > room:
         # Half goes at once, so the prompt's prefix stays the same, and cached, for many turns.
@@ -62,18 +63,25 @@ async def fit(run: Run, instructions: str, tools: Sequence[Schema], form: Form, 
     return Window(messages, offered, overhead + total, total - turns[0].tokens)
 
 
-def recent(run: Run, turns: int = 2) -> list[BaseMessage]:
-    """All that the built-in model needs."""
-    stored = _turns_back(run, after=run.head.turn - turns)
-    rendered = [render(turn, Form(replies=False), running=not age) for age, turn in enumerate(stored)]
-    return [message for turn in reversed(rendered) for message in turn.messages]
+def recent(run: Run) -> list[BaseMessage]:
+    """This turn and the one before: all that the built-in model needs."""
+    form = Form(replies=False)
+    running = render(run.turn(), form, running=True)
+    previous = next(_turns_back(run, running.parent, form), None)
+    return [*(previous.messages if previous else ()), *running.messages]
 
 
-def _turns_back(run: Run, after: int) -> Iterator[list[Message]]:
-    for number, messages in groupby(run.store.messages.back_from(run.head.id), key=lambda m: m.turn):
-        if number <= after:
-            return
-        yield list(messages)[::-1]
+def _turns_back(run: Run, head: int | None, form: Form) -> Iterator[Turn]:
+    """Finished turns never change, so those of the last window are not read or rendered again."""
+    stored = None
+    while head is not None:
+        if turn := run.model.last_window.get((head, form)):
+            stored = None
+        else:
+            stored = stored or groupby(run.store.messages.back_from(head), key=lambda message: message.turn)
+            turn = render(list(next(stored)[1])[::-1], form)
+        yield turn
+        head = turn.parent
 
 
 def _running_turn(stored: list[Message], form: Form, room: int) -> Turn:

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from langgraph.types import interrupt
 
-from chatbot.engine.calls import lacks_time
+from chatbot.engine.calls import day_after, lacks_time
 from chatbot.engine.context.request import NoTools, request
 from chatbot.engine.grounding import LONGEST_SAID, valid_args
 from chatbot.engine.model import ModelFault
@@ -98,11 +98,12 @@ def _amend(call: Call, text: str, when: When, places: tuple[str, ...], question:
         call.pop("impossible", None)
     if when.impossible:
         call["impossible"] = when.impossible
-    if when.date or when.time == "now":
+    day = (when.day_assumed and day_after(call)) or when.date
+    if day or when.time == "now":
         args.pop("date", None)
         args.pop("end_date", None)
-    if when.date:
-        args |= {"date": str(when.date)} | ({"end_date": str(when.end_date)} if when.end_date else {})
+    if day:
+        args |= {"date": str(day)} | ({"end_date": str(when.end_date)} if when.end_date else {})
         call["said"] = text[:LONGEST_SAID]
     if call["name"] != WEATHER.name:
         return [call]
