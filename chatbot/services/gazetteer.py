@@ -57,18 +57,6 @@ class Town:
     def country_code(self) -> str:
         return self.area[:2]
 
-    def place(self, lang: Lang) -> Place:
-        region, country = area_name(self.area, lang), area_name(self.country_code, lang)
-        return Place(
-            self.name.say(lang),
-            "" if region == country else region,
-            country,
-            self.country_code,
-            self.latitude,
-            self.longitude,
-            self.timezone,
-        )
-
 
 class Address(NamedTuple):
     name: str
@@ -78,6 +66,13 @@ class Address(NamedTuple):
 class Match(NamedTuple):
     town: Town
     named: Town | Area  # An area stands for its capital.
+
+    def place(self, lang: Lang) -> Place:
+        town, code = self.town, self.town.country_code
+        whole_country = isinstance(self.named, Area) and self.named.code == code
+        region = "" if whole_country or town.area == code else area_name(town.area, lang)
+        name, country = town.name.say(lang), area_name(code, lang)
+        return Place(name, region, country, code, town.latitude, town.longitude, town.timezone)
 
 
 def addresses(text: str) -> list[Address]:
@@ -115,7 +110,8 @@ def _splits(address: Address) -> Iterator[Address]:
 def look_up(address: Address) -> Match | None:
     names = _table().names
     name = _NEARBY.sub("", address.name)
-    found = names.get(name_key(name)) or names.get(_romaji_key(name), [])
+    keys = (name_key(address.name), name_key(name), _romaji_key(name))
+    found = next((names[key] for key in keys if key in names), [])
     return next(
         (match for match in found if all(_inside(match.town, around) for around in address.within)), None
     )
@@ -123,9 +119,15 @@ def look_up(address: Address) -> Match | None:
 
 def areas_named(text: str) -> list[Area]:
     """A state comes before a country with the same code: CA is California, then Canada."""
-    table, key = _table(), name_key(text)
-    coded = [area for area in table.areas.values() if area.code.rpartition("-")[2].lower() == key]
-    return [match.named for match in table.names.get(key, []) if isinstance(match.named, Area)] + coded
+    table, code = _table(), text.upper().replace(".", "")
+    named = [match.named for match in table.names.get(name_key(text), [])]
+    coded = [area for area in table.areas.values() if area.code.rpartition("-")[2] == code]
+    return [area for area in named if isinstance(area, Area)] + coded
+
+
+def region_code(name: str, country_code: str) -> str:
+    """The code of a state or prefecture of that country, or "" if the table lacks it."""
+    return next((area.code for area in areas_named(name) if area.code.startswith(f"{country_code}-")), "")
 
 
 def area_name(code: str, lang: Lang) -> str:

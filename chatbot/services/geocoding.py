@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from chatbot.phrases import Lang
 from chatbot.plaintext import one_line
-from chatbot.services.gazetteer import Address, Match, addresses, area_name, areas_named, look_up
+from chatbot.services.gazetteer import Address, Match, addresses, area_name, areas_named, look_up, region_code
 from chatbot.services.japan import LONGEST_NAME, TOWN_SUFFIXES, is_japanese, stored_names
 from chatbot.services.open_meteo import Hit, OpenMeteo
 from chatbot.services.places import Place, name_key, words
@@ -19,16 +19,16 @@ async def find_place(geocoder: OpenMeteo, text: str, lang: Lang) -> Place | None
     if len(text) > LONGEST_NAME:
         return None
     readings = addresses(text)
+    known = None
     for address in readings:
         if match := look_up(address):
-            if not _may_have_a_namesake(address, match):
-                return match.town.place(lang)
-            readings = [address]
+            known = match.place(lang)
+            readings = [address] if _may_have_a_namesake(address, match) else []
             break
     for address in readings:
         if hit := await _search(geocoder, address):
             return _place(hit, lang)
-    return None
+    return known
 
 
 def _may_have_a_namesake(address: Address, match: Match) -> bool:
@@ -72,8 +72,8 @@ def _inside(hit: Hit, around: str) -> bool:
     regions = {name_key(region) for region in (hit.country, hit.admin1, hit.admin2, hit.admin3)}
     if not regions.isdisjoint(name_key(around + kind) for kind in ("", "州", "省", "郡", "county", *_KINDS)):
         return True
-    codes = {hit.country_code, *(area.code for area in areas_named(hit.admin1))}
-    return any(area.code in codes and area.country_code == hit.country_code for area in areas_named(around))
+    codes = (hit.country_code, region_code(hit.admin1, hit.country_code))
+    return any(area.code in codes for area in areas_named(around))
 
 
 def _is_named(hit: Hit, name: str) -> bool:
@@ -94,5 +94,6 @@ def _is_also_called(hit: Hit, name: str) -> bool:
 
 def _place(hit: Hit, lang: Lang) -> Place:
     country = area_name(hit.country_code, lang) or hit.country
-    name, region, country = (one_line(part, LONGEST_NAME) for part in (hit.name, hit.admin1, country))
+    region = area_name(region_code(hit.admin1, hit.country_code), lang) or hit.admin1
+    name, region, country = (one_line(part, LONGEST_NAME) for part in (hit.name, region, country))
     return Place(name, region, country, hit.country_code, hit.latitude, hit.longitude, hit.timezone)

@@ -40,6 +40,7 @@ class Reading:
 
 @dataclass(frozen=True)
 class Day:
+    start: dt.datetime | None = None  # Of the 24 hours that the high and low are taken from.
     high: float | None = None
     low: float | None = None
     uv: float | None = None
@@ -174,7 +175,7 @@ def _record(reply: _Weather) -> Record:
         # Polar day and night come as two midnights.
         if sunrise and sunset and not dt.timedelta(0) < sunset - sunrise < 24 * HOUR:
             sunrise = sunset = None
-        days[date] = Day(high, low, uv, sunrise, sunset)
+        days[date] = Day(instant(dt.datetime.combine(date, dt.time())), high, low, uv, sunrise, sunset)
     return Record(readings, days)
 
 

@@ -2,8 +2,9 @@
 
 import asyncio
 import datetime as dt
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from statistics import fmean, mode
 
 from chatbot.services.open_meteo import ARCHIVE, FORECAST, HOUR, Day, OpenMeteo, Reading, Record
@@ -73,7 +74,8 @@ class Outlook:
 
     @property
     def past(self) -> bool:
-        return self.time != "now" and self.periods[-1].end <= self.now
+        last = self.periods[-1]
+        return last.end < self.now or last.start < last.end == self.now
 
     def clock(self, moment: dt.datetime) -> str:
         return f"{moment.astimezone(self.place.zone):%H:%M}"
@@ -119,15 +121,10 @@ def _period(record: Record, place: Place, now: dt.datetime, date: dt.date, time:
         midnight = dt.datetime.combine(date, dt.time(), place.zone)
         return (midnight + dt.timedelta(hours=hours, minutes=minutes)).astimezone(dt.UTC)
 
-    def hour(start: dt.datetime, end: dt.datetime) -> Hour:
-        return Hour(start, record.readings.get(start, Reading()), record.readings.get(end, Reading()))
-
     local = now.astimezone(place.zone)
     if time in PARTS:
         start, end = map(after_midnight, PARTS[time])
-        first = _whole_hour(start + HOUR - dt.timedelta.resolution)
-        count = -((first - end) // HOUR)
-        hours = [hour(first + HOUR * n, first + HOUR * (n + 1)) for n in range(count)]
+        hours = _hours(record, start, end)
     else:
         if time != "now":
             start = end = after_midnight(*map(int, time.split(":")))
@@ -136,16 +133,35 @@ def _period(record: Record, place: Place, now: dt.datetime, date: dt.date, time:
         else:
             start = end = after_midnight(local.hour, local.minute)
         # The nearest reading, and the rain of the hour that the moment falls in.
-        hours = [hour(_whole_hour(start + HOUR / 2), _whole_hour(start) + HOUR)]
-    day = record.days.get(date, Day())
+        hours = [_hour(record, _whole_hour(start + HOUR / 2), _whole_hour(start) + HOUR)]
+    day = _day(record, date, after_midnight(0), after_midnight(24))
     return Period(date, start, end, tuple(hours), _figures(hours, [day] if time == "all_day" else []), day)
+
+
+def _day(record: Record, date: dt.date, start: dt.datetime, end: dt.datetime) -> Day:
+    """Across a change of the clocks, the service's day is not the place's."""
+    day = record.days.get(date, Day())
+    if day.start == start and end - start == DAY:
+        return day
+    figures = _figures(_hours(record, start, end))
+    return replace(day, high=figures.high, low=figures.low)
+
+
+def _hours(record: Record, start: dt.datetime, end: dt.datetime) -> list[Hour]:
+    first = _whole_hour(start + HOUR - dt.timedelta.resolution)
+    count = math.ceil((end - first) / HOUR)
+    return [_hour(record, first + HOUR * n, first + HOUR * (n + 1)) for n in range(count)]
+
+
+def _hour(record: Record, start: dt.datetime, end: dt.datetime) -> Hour:
+    return Hour(start, record.readings.get(start, Reading()), record.readings.get(end, Reading()))
 
 
 def _whole_hour(moment: dt.datetime) -> dt.datetime:
     return moment.replace(minute=0, second=0, microsecond=0)
 
 
-def _figures(hours: list[Hour], whole_days: Iterable[Day] = ()) -> Figures:
+def _figures(hours: list[Hour], whole_days: Sequence[Day] = ()) -> Figures:
     readings = [hour.at_start for hour in hours]
     codes = [reading.code for reading in readings if reading.code is not None]
     dry = [code for code in codes if code < FIRST_WET_CODE]

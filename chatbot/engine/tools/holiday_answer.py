@@ -26,7 +26,7 @@ async def named_day(
     if (holiday := observed_day(name, first)) is None:
         for calendar in (await _calendar(place, ctx), *(() if place else ELSEWHERE)):
             if holiday := public_holiday(name, first, calendar):
-                where = Phrase(f" ({calendar.name('en')})", f"{calendar.name('ja')}の")
+                where = Phrase(f" in {calendar.name.en}", f"{calendar.name.ja}の")
                 facts = {"country": calendar.country_code}
                 break
     if holiday is None or (last and holiday.date > last):
@@ -49,7 +49,7 @@ async def public_holidays(
 ) -> Answer:
     """Those of a span; else whether the day is one, and if not, the next."""
     calendar = await _calendar(place, ctx)
-    country = Phrase(calendar.name("en"), calendar.name("ja"))
+    country = calendar.name
     start = first or today
     end = last or start
     dates, facts = date_span(start, end), {"country": calendar.country_code}
@@ -59,41 +59,57 @@ async def public_holidays(
         ), facts
     if (found := calendar.between(start, end)) is None:
         return Phrase(
-            f"I have no record of public holidays ({country.en}) for {dates.en}.",
+            f"I have no record of public holidays in {country.en} for {dates.en}.",
             f"{dates.ja}の{country.ja}の祝日はデータがありません。",
         ), facts
     if start != end:
         return _in_span(found, dates, country), facts | _listed(found, ctx)
 
-    en, ja, facts_of_day = [], [], {"is_holiday": bool(found)}
-    if found:
-        en.append(f"{dates.en} is a public holiday ({country.en}): {found[0].name.en}.")
-        ja.append(f"{dates.ja}は{country.ja}の祝日「{found[0].name.ja}」です。")
-    elif first:
-        en.append(f"{dates.en} is not a public holiday ({country.en}).")
-        ja.append(f"{dates.ja}は{country.ja}の祝日ではありません。")
+    sentences, listed = [], found
+    if found or first:
+        sentences.append(_of_day(found, dates, country))
     if not (found and first):
-        for holiday in [holiday for holiday in calendar.upcoming(start) if holiday.date > start][:1]:
-            date, gap = full_date(holiday.date), distance(holiday.date, today)
-            en.append(f"The next public holiday ({country.en}) is {holiday.name.en} on {date.en}, {gap.en}.")
-            ja.append(f"{country.ja}の次の祝日は{date.ja}の「{holiday.name.ja}」で、{gap.ja}です。")
-            found = [*found, holiday]
-    if not en:
-        en, ja = (
-            [f"I have no record of later holidays ({country.en})."],
-            ["この先の祝日はデータがありません。"],
+        following = [holiday for holiday in calendar.upcoming(start) if holiday.date > start][:1]
+        sentences.append(_next(following, today, country))
+        listed = found + following
+    words = Phrase(" ".join(en for en, _ in sentences), "".join(ja for _, ja in sentences))
+    return words, facts | _listed(listed, ctx) | {"is_holiday": bool(found)}
+
+
+def _of_day(found: list[Holiday], date: Phrase, country: Phrase) -> Phrase:
+    if not found:
+        return Phrase(
+            f"{date.en} is not a public holiday in {country.en}.",
+            f"{date.ja}は{country.ja}の祝日ではありません。",
         )
-    return Phrase(" ".join(en), "".join(ja)), {**facts, **facts_of_day, **_listed(found, ctx)}
+    name = found[0].name
+    return Phrase(
+        f"{date.en} is a public holiday in {country.en}: {name.en}.",
+        f"{date.ja}は{country.ja}の祝日「{name.ja}」です。",
+    )
+
+
+def _next(found: list[Holiday], today: dt.date, country: Phrase) -> Phrase:
+    if not found:
+        return Phrase(
+            f"I have no record of later public holidays in {country.en}.",
+            f"この先の{country.ja}の祝日はデータがありません。",
+        )
+    date, gap, name = full_date(found[0].date), distance(found[0].date, today), found[0].name
+    return Phrase(
+        f"The next public holiday in {country.en} is {name.en} on {date.en}, {gap.en}.",
+        f"{country.ja}の次の祝日は{date.ja}の「{name.ja}」で、{gap.ja}です。",
+    )
 
 
 def _in_span(found: list[Holiday], dates: Phrase, country: Phrase) -> Phrase:
     if not found:
         return Phrase(
-            f"There is no public holiday ({country.en}) from {dates.en}.",
+            f"There is no public holiday in {country.en} from {dates.en}.",
             f"{dates.ja}に{country.ja}の祝日はありません。",
         )
     return Phrase(
-        f"Public holidays ({country.en}) from {dates.en}:\n"
+        f"Public holidays in {country.en} from {dates.en}:\n"
         + "".join(f"\n- {full_date(date).en}: {name.en}" for date, name in found),
         f"{dates.ja}の{country.ja}の祝日は{len(found)}日あります。\n"
         + "".join(f"\n- {full_date(date).ja}{name.ja}" for date, name in found),
@@ -107,8 +123,8 @@ def _listed(holidays: list[Holiday], ctx: ToolContext) -> dict[str, Any]:
 async def _calendar(place: Place | None, ctx: ToolContext) -> Calendar:
     if place is None and ctx.settings.location:
         place = await require_place(ctx.settings.location, ctx)
-    if place:
-        return Calendar(place.country_code or place.name, place.region)
+    if place and place.country_code:
+        return Calendar(place.country_code, place.region)
     if ctx.lang == "ja":
         return Calendar("JP")
     chosen = next(filter(None, map(ctx.settings.get, ("LC_ALL", "LC_TIME", "LANG"))), None)

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from dateutil.easter import easter
 
-from chatbot.phrases import Lang, Phrase
-from chatbot.services.gazetteer import area_name, areas_named
+from chatbot.phrases import Phrase
+from chatbot.services.gazetteer import area_name, region_code
 from chatbot.services.places import words
 
 
@@ -22,10 +22,16 @@ class Holiday(NamedTuple):
 @dataclass(frozen=True)
 class Calendar:
     country_code: str
-    region: str = ""  # A state whose own holidays count too, if the package knows it.
+    region: str = ""  # A state whose own holidays count too, if the place table knows it.
 
-    def name(self, lang: Lang) -> str:
-        return area_name(self._area(), lang) or self.country_code
+    @property
+    def name(self) -> Phrase:
+        """As it reads after "in"."""
+        code, area = self.country_code, self._area()
+        en, ja = area_name(code, "en") or code, area_name(code, "ja") or code
+        if area != code:
+            return Phrase(f"{area_name(area, 'en')}, {en}", f"{ja}・{area_name(area, 'ja')}")
+        return Phrase(f"the {en}" if re.search("^United|Republic|lands$|Philippines", en) else en, ja)
 
     def between(self, first: dt.date, last: dt.date) -> list[Holiday] | None:
         """In order, or None if these years are not on record."""
@@ -40,8 +46,9 @@ class Calendar:
         return [holiday for year in years for holiday in year if holiday.date >= start]
 
     def _area(self) -> str:
-        states = [area.code for area in areas_named(self.region) if area.country_code == self.country_code]
-        return states[0] if states and self.country_code != "JP" else self.country_code
+        if self.country_code == "JP":
+            return "JP"  # Its prefectures have no public holidays of their own.
+        return region_code(self.region, self.country_code) or self.country_code
 
 
 @lru_cache(maxsize=64)

@@ -17,6 +17,9 @@ from chatbot.plaintext import one_line
 from chatbot.services.outlook import FIRST_ARCHIVED, fetch_outlook, last_forecast_day
 
 LONGEST_SPAN = 31  # Days.
+_SPAN_LIMIT = Phrase(
+    f"Ask for at most {LONGEST_SPAN} days at a time.", f"一度に調べられるのは{LONGEST_SPAN}日間までです。"
+)
 
 
 class WeatherArgs(Arguments):
@@ -72,11 +75,6 @@ def _dates(args: WeatherArgs, now: dt.datetime, today: dt.date) -> tuple[dt.date
 
 def _span(first: dt.date, last: dt.date) -> dict[str, Any]:
     return {"date": first.isoformat(), "end_date": last.isoformat() if last != first else None}
-
-
-_SPAN_LIMIT = Phrase(
-    f"Ask for at most {LONGEST_SPAN} days at a time.", f"一度に調べられるのは{LONGEST_SPAN}日間までです。"
-)
 
 
 def _reach(asked: tuple[dt.date, dt.date], horizon: dt.date) -> Phrase:

@@ -31,16 +31,19 @@ def answer(outlook: Outlook, topic: WeatherTopic | None, terms: Terms) -> str:
 
 def _summary(outlook: Outlook, terms: Terms) -> str:
     figures, place, time = outlook.figures, outlook.place.label(terms.lang), when(outlook, terms)
+    on = "on" if len(outlook.periods) == 1 else "from"
     if figures.code is None and figures.high is None and figures.rain_chance is None:
         return terms.say(
-            f"Open-Meteo has no figures for {place} on {time}, so the weather is unknown.",
+            f"Open-Meteo has no figures for {place} {on} {time}, so the weather is unknown.",
             f"{place}の{time}の天気は、Open-Meteo にデータがないため不明です。",
         )
     sky, degrees = terms.condition(figures), terms.temperatures(figures.low, figures.high)
     if outlook.past:
+        opening = f"The weather in {place} {on} {time} was"
         depth = terms.amount(figures.rain, terms.depth)
         rain = Phrase(f"precipitation {depth}", f"降水量は{depth}でした")
     else:
+        opening = f"The forecast for {place} {on} {time} is"
         chance = terms.amount(figures.rain_chance, PERCENT)
         peak = Phrase("up to ", "最大") if figures.hours > 1 and figures.rain_chance else Phrase("", "")
         rain = Phrase(f"chance of rain {peak.en}{chance}", f"降水確率は{peak.ja}{chance}です")
@@ -48,7 +51,7 @@ def _summary(outlook: Outlook, terms: Terms) -> str:
     if not figures.complete and figures.hours > 1:
         gaps = Phrase("; some hours have no data", "、一部の時間帯はデータなし")
     return terms.say(
-        f"{place}, {time}: {sky}, {degrees}, {rain.en} (Open-Meteo{gaps.en}).",
+        f"{opening} {sky}, temperature {degrees}, {rain.en} (Open-Meteo{gaps.en}).",
         f"{place}の{time}の天気は{sky}、気温は{degrees}、{rain.ja}（出典: Open-Meteo{gaps.ja}）。",
     )
 
