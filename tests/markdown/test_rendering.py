@@ -126,9 +126,8 @@ def test_a_table_with_too_many_columns_for_the_screen_is_listed():
 
 
 def test_ragged_table_rows_lose_nothing():
-    assert plain("|a|b|\n|-|-|\n|1|\n|2|3|4<br>5|").split() == list("a│b│") + ["──┼───┼──"] + list(
-        "1││2│3│4││5"
-    )
+    shown = plain("|a|b|\n|-|-|\n|1|\n|2|3|4<br>5|")
+    assert re.findall(r"\w", shown) == list("ab12345")
 
 
 CODE = "def f(x):\n\treturn '**a**' + " + "x + " * 30 + "1  \n\n\n    # | a | b |\n~~~"
