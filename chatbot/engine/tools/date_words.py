@@ -1,6 +1,7 @@
 """Dates in words. `strftime` would follow the process's locale, not the user's message."""
 
 import datetime as dt
+from calendar import monthrange
 
 from chatbot.phrases import Phrase
 
@@ -39,6 +40,15 @@ def short_date(date: dt.date) -> Phrase:
 def date_span(first: dt.date, last: dt.date) -> Phrase:
     start, end = full_date(first), full_date(last)
     return start if first == last else Phrase(f"{start.en} to {end.en}", f"{start.ja}〜{end.ja}")
+
+
+def whole_period(first: dt.date, last: dt.date) -> Phrase | None:
+    """The name of the year or month that a span covers exactly."""
+    if first.day != 1 or first.year != last.year or last.day != monthrange(last.year, last.month)[1]:
+        return None
+    if first.month == last.month:
+        return Phrase(f"{_MONTHS[first.month - 1]} {first.year}", f"{first.year}年{first.month}月")
+    return Phrase(str(first.year), f"{first.year}年") if (first.month, last.month) == (1, 12) else None
 
 
 def nearby_day(date: dt.date, today: dt.date) -> Phrase | None:

@@ -15,9 +15,10 @@ from chatbot.engine.tools.date_words import (
     nearby_day,
     plain_date,
     weekday,
+    whole_period,
 )
 from chatbot.engine.tools.eras import era_year
-from chatbot.engine.tools.holiday_answer import Answer, named_day, public_holidays
+from chatbot.engine.tools.holiday_answer import Answer, days_around, named_day, public_holidays
 from chatbot.engine.tools.tool import Result, Tool, ToolContext
 from chatbot.language.meaning import DateTopic
 from chatbot.phrases import Phrase
@@ -43,7 +44,9 @@ async def get_date(args: DateArgs, ctx: ToolContext) -> Result:
     first, last = sorted((args.date or today, args.end_date or args.date or today))
     end = last if last != first else None
 
-    if args.holiday:
+    if args.holiday and args.topic == "days" and not (args.date or end):
+        words, facts = await days_around(args.holiday, today, place, ctx)
+    elif args.holiday:
         words, facts = await named_day(args.holiday, first, end, today, place, ctx)
     elif args.topic == "holiday":
         words, facts = await public_holidays(first if args.date else None, end, today, place, ctx)
@@ -79,7 +82,7 @@ def _time(now: dt.datetime, where: Phrase) -> Phrase:
 def _date(first: dt.date, last: dt.date, today: dt.date, where: Phrase) -> Phrase:
     verb = Phrase("was", "でした") if last < today else Phrase("is", "です")
     if first != last:
-        span = date_span(first, last)
+        span = whole_period(first, last) or date_span(first, last)
         return Phrase(f"That {verb.en} {span.en}{where.en}.", f"{where.ja}{span.ja}{verb.ja}。")
     if day := nearby_day(first, today):
         date = full_date(first)
@@ -106,8 +109,7 @@ def _days(first: dt.date, last: dt.date, today: dt.date) -> Answer:
 
 
 def _era(first: dt.date, last: dt.date, ctx: ToolContext) -> Answer:
-    whole_year = (first, last) == (first.replace(month=1, day=1), first.replace(month=12, day=31))
-    subject = Phrase(str(first.year), f"{first.year}年") if whole_year else date_span(first, last)
+    subject = whole_period(first, last) or date_span(first, last)
     start, end = era_year(first), era_year(last)
     if end is None:
         words = Phrase(

@@ -22,26 +22,45 @@ async def named_day(
     name: str, first: dt.date, last: dt.date | None, today: dt.date, place: Place | None, ctx: ToolContext
 ) -> Answer:
     """Its first date from `first` on, and no later than `last`."""
-    where, facts = Phrase("", ""), {}
-    if (holiday := observed_day(name, first)) is None:
-        for calendar in (await _calendar(place, ctx), *(() if place else ELSEWHERE)):
-            if holiday := public_holiday(name, first, calendar):
-                where = Phrase(f" in {calendar.name.en}", f"{calendar.name.ja}の")
-                facts = {"country": calendar.country_code}
-                break
+    holiday, calendar = await _find(name, first, place, ctx)
     if holiday is None or (last and holiday.date > last):
         unknown = Phrase(
             "I know of no such holiday there in that period. Try its official name, with the country.",
             "該当する祝日や行事が見つかりません。正式な名前と国名でお試しください。",
         )
         return unknown, {"holidays": []}
+    where = Phrase(f" in {calendar.name.en}", f"{calendar.name.ja}の") if calendar else Phrase("", "")
     date, gap = full_date(holiday.date), distance(holiday.date, today)
     verb = Phrase("was", "でした") if holiday.date < today else Phrase("is", "です")
     words = Phrase(
         f"{holiday.name.en}{where.en} {verb.en} on {date.en}, {gap.en}.",
         f"{where.ja}{holiday.name.ja}は{date.ja}{verb.ja}。{gap.ja}です。",
     )
-    return words, facts | _listed([holiday], ctx) | {"days": (holiday.date - today).days}
+    facts = {"country": calendar and calendar.country_code, "days": (holiday.date - today).days}
+    return words, facts | _listed([holiday], ctx)
+
+
+async def days_around(name: str, today: dt.date, place: Place | None, ctx: ToolContext) -> Answer:
+    """Days until it and days since it, as the arguments do not say which was asked."""
+    words, facts = await named_day(name, today, None, today, place, ctx)
+    for year in (today.year, max(today.year - 1, dt.MINYEAR)):
+        previous, _ = await _find(name, dt.date(year, 1, 1), place, ctx)
+        if previous and previous.date < today and facts.get("days"):
+            gap = distance(previous.date, today)
+            words = Phrase(f"{words.en} The last one was {gap.en}.", f"{words.ja}前回は{gap.ja}でした。")
+            return words, facts | {"days_since": (today - previous.date).days}
+    return words, facts
+
+
+async def _find(
+    name: str, start: dt.date, place: Place | None, ctx: ToolContext
+) -> tuple[Holiday | None, Calendar | None]:
+    if holiday := observed_day(name, start):
+        return holiday, None
+    for calendar in (await _calendar(place, ctx), *(() if place else ELSEWHERE)):
+        if holiday := public_holiday(name, start, calendar):
+            return holiday, calendar
+    return None, None
 
 
 async def public_holidays(
