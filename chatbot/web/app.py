@@ -28,7 +28,12 @@ def build_app(core: Core, policy: Policy, turns: Turns) -> ASGIApp:
         redoc_url=None,
         telemetry={"exclude": lambda _: True},  # Tracing is of turns; a path holds a visitor's only key.
         max_body_size=policy.body_bytes,
-        exception_handlers={Refusal: _refused, Problem: _unavailable, RequestValidationError: _invalid},
+        exception_handlers={
+            Refusal: _refused,
+            Problem: _unavailable,
+            RequestValidationError: _invalid,
+            400: _unreadable,
+        },
     )
     api.state.core, api.state.policy, api.state.turns = core, policy, turns
     routers = [streaming.router, plain.router, reading.router]
@@ -63,3 +68,10 @@ async def _invalid(_: Request, invalid: RequestValidationError) -> JSONResponse:
     """FastAPI's own reply echoes the input, which may be huge or impossible to encode."""
     errors = [{key: error[key] for key in ("loc", "msg", "type")} for error in invalid.errors()]
     return JSONResponse({"detail": errors}, 422)
+
+
+async def _unreadable(request: Request, _: Exception) -> JSONResponse:
+    """FastAPI's 400 is a bad body like any other."""
+    return await _refused(
+        request, Refusal(422, "The body must be JSON in UTF-8.", "本文は UTF-8 の JSON で送ってください。")
+    )

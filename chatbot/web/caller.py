@@ -9,6 +9,7 @@ from fastapi import Depends, Request
 from chatbot.conversation import Conversation, Core
 from chatbot.events import Error, Event
 from chatbot.plaintext import printable
+from chatbot.store import Store
 from chatbot.store.ids import read_uuid
 from chatbot.store.records import Thread
 from chatbot.web.disclosure import Disclosure
@@ -24,7 +25,7 @@ class Caller:
         self._core: Core = request.app.state.core
         self._policy: Policy = request.app.state.policy
         self.turns: Turns = request.app.state.turns
-        self.store = self._core.store
+        self.store: Store = self._core.store
         self.lang = caller_lang(request, self._core.settings.lang)
         self.told = Disclosure(self._core.settings, self._policy.public, self.lang)
 

@@ -79,7 +79,7 @@ def _listen(host: str, port: int) -> socket.socket:
         listener = socket.create_server((host, port), family=family)
     except OSError as error:
         place = f"{one_line(url_host(host), 60)}:{port}"
-        cause = os.strerror(error.errno) if (error.errno or 0) > 0 else error.strerror
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
         raise Problem(
             f"Cannot listen on {place}: {cause}. Choose another --port or --host.",
             f"{place} で待ち受けできません（{cause}）。--port か --host を変えてください。",

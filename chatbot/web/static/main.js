@@ -58,6 +58,7 @@ async function openAddressed() {
   byId("log").replaceChildren(thread.transcript.node);
   changed(thread);
   composer.focus();
+  sidebar?.refresh();
   if (!id || thread.busy) return;
   try {
     await thread.load(Number(turn ?? Infinity));
@@ -99,4 +100,3 @@ addEventListener("focus", () => {
 });
 
 openAddressed();
-sidebar?.refresh();

@@ -40,8 +40,12 @@ export class Sidebar {
     };
     byId("menu").onclick = () => this.#slide(true);
     byId("shade").onclick = () => this.#slide(false);
-    this.#list.onclick = (event) => event.target.closest("a") && this.#slide(false);
-    byId("sidebar").onkeydown = (event) => event.key === "Escape" && !isComposing(event) && this.#slide(false);
+    this.#list.onclick = (event) => {
+      if (event.target.closest("a")) this.#slide(false);
+    };
+    byId("sidebar").onkeydown = (event) => {
+      if (event.key === "Escape" && !isComposing(event)) this.#slide(false);
+    };
   }
 
   async refresh() {

@@ -85,7 +85,7 @@ export class Thread {
     const { status, question } = await this.#follow(turn.events, signal);
     this.#end(question);
     // The turn is on the page already, so a failure here loses nothing.
-    if (status) this.#reconcile(status === "failed", redraw).catch(() => {});
+    this.#reconcile(status === "failed", redraw).catch(() => {});
     return true;
   }
 
@@ -102,7 +102,7 @@ export class Thread {
     }
     if (signal.aborted) this.transcript.addNote(words.statuses.interrupted);
     else this.transcript.addEvent({ type: "error", text: words.dropped });
-    return { status: null, question };
+    return { status: "failed", question };
   }
 
   /** Draw the thread again if it may differ from what the events drew. That would hide a failure's cause. */
