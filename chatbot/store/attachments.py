@@ -23,7 +23,7 @@ _IMAGES = {
     "image/gif": re.compile(rb"GIF8[79]a"),
     "image/webp": re.compile(rb"RIFF.{4}WEBP", re.DOTALL),
 }
-IMAGE_TYPES = tuple(_IMAGES)
+_ENCODINGS = ["utf_8", "utf_16", "cp932"]  # Unrestricted, short Shift_JIS is taken for Korean.
 
 
 def read_attachment(path: Path) -> dict[str, str]:
@@ -46,12 +46,9 @@ def decode_text(data: bytes, name: str) -> str:
     """UTF-8, UTF-16 or Shift_JIS, without its byte order mark and with Unix line ends."""
     from charset_normalizer import from_bytes
 
-    match = from_bytes(
-        data,
-        cp_isolation=["utf_8", "utf_16", "cp932"],  # Unrestricted, it takes short Shift_JIS for Korean.
-        preemptive_behaviour=False,  # A charset that the text names may be only its subject.
-        threshold=math.inf,  # Or a short text rich in punctuation, such as 今夜、, counts as noise.
-    ).best()
+    # Its scores mislead on short texts: they reject 今夜、 and read 25°C as Shift_JIS. So the order decides.
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, preemptive_behaviour=False, threshold=math.inf)
+    match = min(matches, key=lambda each: _ENCODINGS.index(each.encoding), default=None)
     if match is None or "\x00" in str(match):
         raise refusal(
             name,
