@@ -1,5 +1,6 @@
 """Arguments and wiring. Each command is imported only when it is the one that runs."""
 
+import gc
 import io
 import os
 import sys
@@ -243,6 +244,7 @@ def run(argv: list[str]) -> int:
 
 
 def main() -> NoReturn:
+    gc.set_threshold(50_000)  # The default collects hundreds of times while modules load.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

@@ -4,14 +4,14 @@ import locale
 import os
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
 from dotenv.parser import Binding, parse_stream
 
-from chatbot.phrases import Lang, UsageProblem
+from chatbot.phrases import Lang, Phrase, UsageProblem
 from chatbot.plaintext import fold
 
 Source = Literal["option", "environment", "file"]
@@ -72,6 +72,16 @@ class Settings:
         )
 
     @property
+    def unread_env_file(self) -> Phrase | None:
+        """A hint for someone who expects the current folder's .env to count."""
+        if not Path(".env").is_file() or Path(".env").resolve() == self.env_file.resolve():
+            return None
+        return Phrase(
+            "The .env in this folder is read only with --env-file .env",
+            "このフォルダの .env を読むには --env-file .env を付けてください。",
+        )
+
+    @property
     def db(self) -> str:
         """A URL or an absolute path. A relative path counts from the home, unless typed as an option."""
         value = self.get("CHATBOT_DB") or "checkpoints/chatbot.sqlite"
@@ -101,6 +111,15 @@ class Settings:
     @property
     def context_tokens(self) -> int | None:
         return self.count("CHATBOT_CONTEXT_TOKENS", least=200)
+
+    def for_visitors(self) -> "Settings":
+        """Without the home town and the locale, which would tell where the owner is."""
+        layers = {
+            source: {name: value for name, value in values.items() if name != "CHATBOT_LOCATION"}
+            for source, values in self.layers.items()
+        }
+        layers["option"] |= {"CHATBOT_LANG": self.lang, "LC_ALL": "C"}
+        return replace(self, layers=layers)
 
     def now(self) -> datetime:
         """The user's time, with its offset."""

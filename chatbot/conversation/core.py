@@ -4,6 +4,7 @@ import asyncio
 import gc
 import sys
 import threading
+from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
 from typing import TYPE_CHECKING
@@ -15,6 +16,8 @@ from chatbot.store import Store
 if TYPE_CHECKING:
     from chatbot.engine.runner import Engine
 
+WarmUp = Callable[[], None]
+
 
 class Core:
     def __init__(self, settings: Settings, store: Store) -> None:
@@ -22,19 +25,22 @@ class Core:
         self.store = store
         self._engine: Future[Engine] | None = None
 
-    def preload(self, model: ModelChoice | None = None) -> "Future[Engine]":
-        """Start loading the engine in the background, so that the user can type meanwhile."""
+    def preload(self, model: ModelChoice | None = None, warm_up: WarmUp | None = None) -> "Future[Engine]":
+        """Start loading the engine in the background, so that the user can type meanwhile.
+
+        A caller that has time to spare passes its own `warm_up`, and the engine then warms up too.
+        """
         if self._engine is None or (self._engine.done() and self._engine.exception()):
             self._engine = Future()
             self._engine.set_running_or_notify_cancel()  # Ctrl-C cancels a turn, never the loading.
-            threading.Thread(target=self._load, args=(self._engine, model), daemon=True).start()
+            threading.Thread(target=self._load, args=(self._engine, model, warm_up), daemon=True).start()
         return self._engine
 
     async def engine(self, model: ModelChoice | None = None) -> "Engine":
         loading = self.preload(model)
         return loading.result() if loading.done() else await asyncio.wrap_future(loading)
 
-    def _load(self, loaded: "Future[Engine]", model: ModelChoice | None) -> None:
+    def _load(self, loaded: "Future[Engine]", model: ModelChoice | None, warm_up: WarmUp | None) -> None:
         interval = sys.getswitchinterval()
         sys.setswitchinterval(0.0005)  # Keys get the interpreter promptly.
         gc.disable()  # Imports make almost no garbage, and collecting costs a quarter of their time.
@@ -45,9 +51,14 @@ class Core:
             if model:
                 with suppress(Exception):  # The first turn meets the same fault, and reports it.
                     engine.model(model)
-            loaded.set_result(engine)
         except BaseException as error:
             loaded.set_exception(error)
+        else:
+            loaded.set_result(engine)
+            if warm_up:
+                with suppress(Exception):  # Likewise.
+                    warm_up()
+                    engine.warm_up()
         finally:
             gc.freeze()
             gc.enable()

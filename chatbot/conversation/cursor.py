@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from itertools import islice
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from chatbot.conversation.core import Core
 from chatbot.engine.outcome import Unanswered
@@ -106,22 +106,24 @@ class Cursor:
             else:
                 await (engine.replay(run, state) if state else engine.start(run))
         except BaseException as error:
-            status: Status = "failed" if isinstance(error, Exception) else "interrupted"
             with suppress(Problem):  # A full disk is reported by the error that is on its way.
-                self._close_turn(error.status if isinstance(error, Unanswered) else status)
+                if isinstance(error, Unanswered):
+                    self._close_turn(error.status, error.data)
+                else:
+                    self._close_turn("failed" if isinstance(error, Exception) else "interrupted")
             raise
         if run.head.kind == "question":
             return self.raise_question()
         return "refused" if run.head.status == "refused" else "answered"
 
-    def _close_turn(self, status: Status) -> None:
+    def _close_turn(self, status: Status, data: dict[str, Any] | None = None) -> None:
         head = self.head
         if head is None or head.kind == "question":
             return
         if head.status == "unfinished":
-            self.store.messages.rewrite(head._replace(status=status))
+            self.store.messages.rewrite(head._replace(status=status, data=data or {}))
         elif head.kind != "answer" or "calls" in head.data:
-            self.store.append(self.id, head, "answer", "", status=status)
+            self.store.append(self.id, head, "answer", "", status=status, data=data)
 
     @asynccontextmanager
     async def _locked(self) -> AsyncIterator[None]:

@@ -9,6 +9,7 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessageChunk, BaseMessage, ToolMessage
 from langchain_core.messages.tool import tool_call_chunk
 from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, ChatResult
+from pydantic import ConfigDict
 
 from chatbot.language.detect import language_of
 from chatbot.language.reading import read
@@ -27,6 +28,8 @@ _ABILITIES = Phrase(
 
 
 class BuiltinModel(BaseChatModel):
+    model_config = ConfigDict(defer_build=True)
+
     settings: Any  # Settings, which pydantic has no need to look into.
     tools: frozenset[str] = frozenset()
 

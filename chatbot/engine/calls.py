@@ -32,7 +32,7 @@ def day_after(call: Call) -> str | None:
 async def on_local_clock(run: Run, call: Call) -> Call:
     """The call with "tomorrow" or "in two hours" read again at its place, where the day may differ."""
     args, place = call["args"], None
-    name = args.get("place") or (run.home_town if call["name"] == WEATHER.name else None)
+    name = args.get("place") or (run.settings.location if call["name"] == WEATHER.name else None)
     if name and "said" in call:
         with suppress(Problem):
             place = await run.services.find_place(name, run.lang)

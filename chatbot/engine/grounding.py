@@ -1,5 +1,6 @@
 """Holding a weather or date call to what the user said. What a model made up is dropped, and so asked for."""
 
+import re
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
@@ -115,7 +116,8 @@ def _place(run: Run, given: dict[str, Any], words: _Words) -> str | None:
     if _quoted(place, text):
         return str(place)
     own = next((name for name in named if same_place(name, place)), None)
-    own = own or next((name for name in spellings(town) if _quoted(name, text)), None)
+    written = [name for name in spellings(town) if not re.fullmatch("[ぁ-ゖ]+", name)]  # 雨なら is not Nara.
+    own = own or next((name for name in written if _quoted(name, text)), None)
     if not own and _quoted(quote, text) and (named or _is_unread(run, quote)):
         own = quote
     if own:
@@ -125,7 +127,10 @@ def _place(run: Run, given: dict[str, Any], words: _Words) -> str | None:
 
 
 def _quoted(quote: str | None, text: str) -> bool:
-    return bool(quote and quote.strip() and len(quote) <= _LONGEST_NAME and fold(quote) in fold(text))
+    """Whether the text holds these words, and not just their letters: "Ise" is not in "otherwise"."""
+    if not (quote and quote.strip() and len(quote) <= _LONGEST_NAME):
+        return False
+    return re.search(f"(?<![a-z]){re.escape(fold(quote))}(?![a-z])", fold(text)) is not None
 
 
 def _followed_up(run: Run, reading: Reading, tool: str) -> list[Call]:

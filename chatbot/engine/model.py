@@ -22,6 +22,7 @@ from chatbot.settings import Settings
 from chatbot.store.records import Status
 
 Schema = dict[str, Any]
+Usage = dict[str, int]
 
 _BACK_OFF = (1, 2, 4)
 _LONGEST_WAIT = 120
@@ -44,8 +45,8 @@ _ENDINGS: dict[Status, Phrase] = {
 
 
 class ModelFault(Unanswered):
-    def __init__(self, phrase: Phrase, status: Status, kind: str) -> None:
-        super().__init__(phrase, status)
+    def __init__(self, phrase: Phrase, status: Status, kind: str, usage: Usage | None = None) -> None:
+        super().__init__(phrase, status, {"usage": usage} if usage else {})
         self.kind = kind
 
 
@@ -53,7 +54,7 @@ class ModelFault(Unanswered):
 class Completion:
     text: str = ""
     calls: list[Call] = field(default_factory=list)
-    usage: dict[str, int] | None = None
+    usage: Usage | None = None
 
 
 class Model:
@@ -98,15 +99,15 @@ class Model:
                 raise ModelFault(fault.phrase, status, fault.kind)
             notify(
                 Phrase(
-                    f"The model is busy. Retrying in {seconds:g} s (Ctrl-C stops).",
-                    f"モデルが混み合っています。{seconds:g} 秒後に再試行します（Ctrl-C で中止）。",
+                    f"The model is busy. Retrying in {seconds:g} s…",
+                    f"モデルが混み合っています。{seconds:g} 秒後に再試行します…",
                 )
             )
             await asyncio.sleep(seconds)
-        if (end := ending(merged.response_metadata)) != "complete":
-            raise ModelFault(_ENDINGS[end], end, "cut")
         used = merged.usage_metadata
         usage = {"input": used["input_tokens"], "output": used["output_tokens"]} if used else None
+        if (end := ending(merged.response_metadata)) != "complete":
+            raise ModelFault(_ENDINGS[end], end, "cut", usage)
         return Completion("".join(pieces), [_call(chunk) for chunk in merged.tool_call_chunks], usage)
 
     async def _stream(

@@ -1,8 +1,10 @@
 """Every provider that speaks OpenAI's protocol, with the ways in which servers stray from it."""
 
+import ssl
 import warnings
 from collections.abc import AsyncIterator
 from contextlib import suppress
+from itertools import groupby
 from typing import Any, cast
 
 import httpx2
@@ -11,14 +13,18 @@ from langchain_core.messages import AIMessage, AIMessageChunk, BaseMessage
 from langchain_core.outputs import ChatGenerationChunk
 from langchain_openai import AzureChatOpenAI, ChatOpenAI
 from langchain_openai.chat_models.base import BaseChatOpenAI
+from pydantic import ConfigDict
 
 from chatbot.providers import CONNECT_SECONDS, KEEP_ALIVE_SECONDS, ModelChoice
 
 # Gemini refuses a past tool call that lacks its signature. This is Google's value for a call that has none.
 _UNSIGNED_FOR_GEMINI = {"google": {"thought_signature": "skip_thought_signature_validator"}}
+_ROLES = {"human": "user", "ai": "assistant"}
 
 
 class _Tolerant(BaseChatOpenAI):
+    model_config = ConfigDict(defer_build=True)  # A process uses one of these classes, if any.
+
     async def _astream(
         self, messages: list[BaseMessage], *args: Any, **kwargs: Any
     ) -> AsyncIterator[ChatGenerationChunk]:
@@ -39,14 +45,39 @@ class _Tolerant(BaseChatOpenAI):
         return super()._convert_chunk_to_generation_chunk(chunk, default_chunk_class, base_generation_info)
 
 
-class OpenAIClient(_Tolerant, ChatOpenAI):
+class _Lean(BaseChatOpenAI):
+    """Builds the request in time that hardly grows with the history."""
+
+    model_config = ConfigDict(defer_build=True)
+
     def _get_request_payload(self, input_: LanguageModelInput, **kwargs: Any) -> dict[str, Any]:
-        payload = super()._get_request_payload(input_, **kwargs)
+        convert = super()._get_request_payload
+        payload = convert([], **kwargs)
+        field = "input" if self.use_responses_api else "messages"
+        history: list[dict[str, Any]] = []
+        for plain, group in groupby(cast(list[BaseMessage], input_), key=_is_plain):
+            run = list(group)
+            # LangChain's own conversion looks at every character of every answer.
+            history += map(self._plain, run) if plain else convert(run)[field]
         if self.model_name.removeprefix("models/").startswith("gemini-"):
-            for message in payload.get("messages", ()):
+            for message in history:
                 for call in message.get("tool_calls", ()):
                     call["extra_content"] = _UNSIGNED_FOR_GEMINI
-        return payload
+        # The SDK sends `extra_body` as it is, but walks everything else against its type hints.
+        bulk = {field: history} | ({"tools": payload.pop("tools")} if "tools" in payload else {})
+        return payload | {"extra_body": (payload.get("extra_body") or {}) | bulk}
+
+    def _plain(self, message: BaseMessage) -> dict[str, Any]:
+        sent = {"role": _ROLES[message.type], "content": message.content}
+        if not self.use_responses_api:
+            return sent
+        if message.type == "ai":
+            sent["content"] = [{"type": "output_text", "text": message.content, "annotations": []}]
+        return sent | {"type": "message"}
+
+
+class OpenAIClient(_Lean, _Tolerant, ChatOpenAI):
+    pass
 
 
 class OllamaClient(OpenAIClient):
@@ -69,7 +100,7 @@ class OllamaClient(OpenAIClient):
         return False
 
 
-class DatedAzureClient(_Tolerant, AzureChatOpenAI):
+class DatedAzureClient(_Lean, _Tolerant, AzureChatOpenAI):
     pass
 
 
@@ -77,6 +108,12 @@ def connect(choice: ModelChoice) -> BaseChatModel:
     # Databricks may stream `content` as a list of blocks. LangChain reads that; the SDK's types complain.
     warnings.filterwarnings("ignore", "Pydantic serializer warnings", UserWarning)
     options = dict(choice.options)
+    # Loading the certificates takes 30 ms: once for both clients, and not at all for plain HTTP.
+    tls = (
+        httpx2.create_ssl_context()
+        if choice.url.startswith("https")
+        else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    )
     arguments: dict[str, Any] = {
         "model": choice.name,
         "api_key": choice.key or "no-key",  # The SDK insists on one, and would look in the environment.
@@ -88,7 +125,9 @@ def connect(choice: ModelChoice) -> BaseChatModel:
         "timeout": httpx2.Timeout(choice.timeout, connect=CONNECT_SECONDS),
         "stream_chunk_timeout": None,  # The timeout above does this, and counts a ping as life.
         "http_socket_options": (),
+        "http_client": httpx2.Client(verify=tls),  # Never used, but LangChain would build its own.
         "http_async_client": httpx2.AsyncClient(
+            verify=tls,
             limits=httpx2.Limits(max_connections=None, keepalive_expiry=KEEP_ALIVE_SECONDS),
             mounts={"all://localhost": None, "all://127.0.0.1": None},  # Never through a proxy.
         ),
@@ -112,12 +151,17 @@ def _dialect(choice: ModelChoice) -> dict[str, Any]:
     }
 
 
+def _is_plain(message: BaseMessage) -> bool:
+    has_calls = message.type == "ai" and cast(AIMessage, message).tool_calls
+    return message.type in _ROLES and isinstance(message.content, str) and not has_calls
+
+
 def _without_blank_answers(messages: list[BaseMessage]) -> list[BaseMessage]:
     """Claude refuses blank assistant text, alone or beside tool calls."""
     kept = []
     for message in messages:
-        if not isinstance(message, AIMessage) or message.text.strip():
+        if message.type != "ai" or str(message.content).strip():
             kept.append(message)
-        elif message.tool_calls:
+        elif cast(AIMessage, message).tool_calls:
             kept.append(message.model_copy(update={"content": ""}))  # Goes out as null.
     return kept

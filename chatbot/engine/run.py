@@ -42,10 +42,6 @@ class Run:
         return enabled(self.settings, guarded=self.guarded)
 
     @property
-    def home_town(self) -> str | None:
-        return None if self.thread.public else self.settings.location
-
-    @property
     def lang(self) -> Lang:
         """Of the user's question, or of the last one that tells."""
         lang = self.settings.lang

@@ -6,6 +6,7 @@ from contextlib import aclosing
 from dataclasses import dataclass
 from typing import Any, cast
 
+import anyio
 from langchain_core.runnables import RunnableConfig
 from langgraph.types import Command
 
@@ -14,8 +15,10 @@ from chatbot.engine.model import Model
 from chatbot.engine.run import Run
 from chatbot.engine.saver import open_saver
 from chatbot.engine.state import State
+from chatbot.engine.tools import TOOLS
 from chatbot.engine.tracing import start_tracing, traced_turn
 from chatbot.events import Event
+from chatbot.language.reading import read
 from chatbot.providers import ModelChoice
 from chatbot.services.hub import Services
 from chatbot.settings import Settings
@@ -48,11 +51,19 @@ class Engine:
             self._models.setdefault(choice, Model(choice, self._settings))
         return self._models[choice]
 
+    def warm_up(self) -> None:
+        """Pay now for what the libraries and the grammar build on first use."""
+        anyio.run(anyio.sleep, 0)
+        for tool in TOOLS:
+            _ = tool.schema
+        read("Will it rain in Tokyo tomorrow at 3 pm? 明日の天気", self._settings.now())
+
     async def prepare(
         self, thread: Thread, head: Message, choice: ModelChoice, emit: Callable[[Event], None]
     ) -> Run:
         model = self._models.get(choice) or await asyncio.to_thread(self.model, choice)
-        return Run(self._settings, self._store, self._services, model, thread, head, emit)
+        settings = self._settings.for_visitors() if thread.public else self._settings
+        return Run(settings, self._store, self._services, model, thread, head, emit)
 
     async def start(self, run: Run) -> None:
         """Answer the message at the head.

@@ -7,7 +7,6 @@ import re
 from argparse import Namespace
 from collections.abc import Callable
 from contextlib import closing, suppress
-from pathlib import Path
 
 from chatbot import __version__
 from chatbot.engine.probes import Probe, probe_model, service_probes
@@ -54,13 +53,8 @@ def _show_files(settings: Settings, say: Say) -> None:
             " (others can read its keys: chmod 600 it)", "（他のユーザーも読めます。chmod 600 してください）"
         )
     say(Phrase(f"Settings file: {path}{note.en}", f"設定ファイル: {path}{note.ja}"))
-    if Path(".env").is_file() and Path(".env").resolve() != path.resolve():
-        say(
-            Phrase(
-                "The .env in this folder is read only with --env-file .env",
-                "このフォルダの .env を読むには --env-file .env を付けてください。",
-            )
-        )
+    if hint := settings.unread_env_file:
+        say(hint)
 
 
 def _show_settings(settings: Settings, say: Say) -> bool:

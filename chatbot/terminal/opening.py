@@ -3,10 +3,9 @@
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from pathlib import Path
 
 from chatbot.conversation import Conversation, Core
-from chatbot.phrases import Phrase, UsageProblem
+from chatbot.phrases import UsageProblem
 from chatbot.providers import choose_model
 from chatbot.settings import Settings
 from chatbot.store import open_store
@@ -19,11 +18,7 @@ def open_conversation(settings: Settings, args: Namespace, output: Output) -> It
     if args.thread is not None and args.latest:
         raise UsageProblem("Give -t or -c, not both.", "-t と -c は同時に指定できません。")
     unconfigured = choose_model(settings).builtin and not settings.get("CHATBOT_MODEL")
-    if unconfigured and Path(".env").is_file() and Path(".env").resolve() != settings.env_file.resolve():
-        hint = Phrase(
-            "No model is configured. The .env in this folder is read only with --env-file .env",
-            "モデルが未設定です。このフォルダの .env を読むには --env-file .env を付けてください。",
-        )
+    if unconfigured and (hint := settings.unread_env_file):
         output.remark(hint.say(settings.lang))
     with closing(open_store(settings)) as store:
         thread = None

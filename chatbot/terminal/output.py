@@ -44,6 +44,9 @@ class Output:
             case Done():
                 self.end_turn()
 
+    def warm_up(self) -> None:
+        pass
+
     def begin_turn(self) -> None:
         pass
 

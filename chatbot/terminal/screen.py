@@ -36,6 +36,11 @@ class Screen(Output):
         if self._in_turn and not isinstance(event, Text | Question | Done):
             self._spin_soon(event.label if isinstance(event, ToolCall) else "")
 
+    def warm_up(self) -> None:
+        from chatbot.terminal.markdown import warm_up
+
+        warm_up()
+
     def begin_turn(self) -> None:
         self._in_turn = True
         self._spin_soon("")

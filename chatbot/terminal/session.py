@@ -46,7 +46,7 @@ class Session:
 
     def preload(self) -> None:
         with suppress(Problem):  # The first turn reports it.
-            self.conversation.core.preload(self.conversation.model)
+            self.conversation.core.preload(self.conversation.model, self.output.warm_up)
 
     def greet(self, *, quietly: bool) -> None:
         if not quietly:

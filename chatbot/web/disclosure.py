@@ -19,16 +19,6 @@ _GENERIC = Phrase(
 _FOLDERS = re.compile(r"(?<![A-Za-z0-9:/.\]])(?:[A-Za-z]:)?[/\\]+(?:[^\s/\\、。（）]+[/\\]+)+")
 
 
-def for_visitors(settings: Settings) -> Settings:
-    """Without the home town and the locale, either of which would pick the country for holidays."""
-    layers = {
-        source: {name: value for name, value in values.items() if name != "CHATBOT_LOCATION"}
-        for source, values in settings.layers.items()
-    }
-    layers["option"] |= {"CHATBOT_LANG": settings.lang, "LC_ALL": "C"}
-    return replace(settings, layers=layers)
-
-
 @dataclass(frozen=True)
 class Disclosure:
     settings: Settings

@@ -20,7 +20,6 @@ from chatbot.settings import Settings
 from chatbot.store import open_store
 from chatbot.web.app import build_app
 from chatbot.web.caller import log
-from chatbot.web.disclosure import for_visitors
 from chatbot.web.policy import Policy, read_policy, url_host
 from chatbot.web.turns import Turns
 
@@ -31,9 +30,9 @@ def run_serve(settings: Settings, args: Namespace) -> int:
     policy = read_policy(settings, host, args.public, args.allow_origin)
     model = choose_model(settings)
     with _listen(host, args.port) as listener, closing(open_store(settings)) as store:
-        core = Core(for_visitors(settings) if policy.public else settings, store)
+        core = Core(settings, store)
         server = _Server(core, policy)
-        core.preload(model)
+        core.preload(model, warm_up=lambda: None)
         _log_to_stderr()
         # uvicorn raises the signal again once it has stopped; by default that would skip the closing.
         signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))

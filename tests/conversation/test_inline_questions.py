@@ -154,6 +154,14 @@ async def test_what_a_model_made_up_does_not_skip_either_question(model, open_ch
     assert len(model.prompts) == 1
 
 
+@pytest.mark.parametrize(
+    ("place", "line"), [("Nara", "今、雨なら傘は？"), ("Ise", "Raining now, or otherwise?")]
+)
+async def test_a_made_up_place_is_not_found_inside_other_words(model, open_chat, place, line):
+    model.script(calls(place=place, time="now"))
+    assert (await open_chat().say(line)).status == "waiting"
+
+
 async def test_a_model_may_read_words_that_the_grammar_cannot(model, open_chat):
     chat = open_chat(CHATBOT_LOCATION="東京")
     model.script(calls(date="2027-01-16"), calls(time="15:00", time_quote="おやつ"), "晴れです。")

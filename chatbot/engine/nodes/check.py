@@ -58,7 +58,7 @@ def _with_remembered_place(run: Run, call: Call) -> Call:
 async def _unknown_places(run: Run, calls: list[Call]) -> list[str]:
     unknown = []
     for call in calls:
-        if call["name"] == WEATHER.name and (name := call["args"].get("place") or run.home_town):
+        if call["name"] == WEATHER.name and (name := call["args"].get("place") or run.settings.location):
             with suppress(Problem):  # The tool meets the same fault, and reports it.
                 if await run.services.find_place(name, run.lang) is None:
                     unknown.append(name)
@@ -81,6 +81,8 @@ def _first_gap(run: Run, calls: list[Call], unknown: list[str]) -> _Gap | None:
             f"「{name}」が見つかりません。どこの天気ですか？近くの市の名前やローマ字でもかまいません。",
         )
         return _Gap("place", question)
-    if not run.home_town and any(c["name"] == WEATHER.name and "place" not in c["args"] for c in calls):
+    if not run.settings.location and any(
+        c["name"] == WEATHER.name and "place" not in c["args"] for c in calls
+    ):
         return _Gap("place", _PLACE)
     return None

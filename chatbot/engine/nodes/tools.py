@@ -56,7 +56,7 @@ async def _attempt(run: Run, call: Call, allowed: bool) -> _Outcome:
     announce(run, local)
     args = local["args"]
     if call["name"] == WEATHER.name:
-        args = {"place": run.home_town} | args
+        args = {"place": run.settings.location} | args
     name = _safe_name(call)
     try:
         if not allowed:
