@@ -6,6 +6,8 @@ import unicodedata
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 # C0 and C1 controls except tab and newline, and the overrides that reorder a line.
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+# Normalising a run of combining marks is quadratic, so it goes in pieces that keep a letter's marks with it.
+_PIECES = re.compile(".{1,256}[\u0300-\u036f\u3099\u309a\uff9e\uff9f]{0,4}", re.DOTALL)
 
 
 def storable(text: str) -> str:
@@ -20,7 +22,7 @@ def printable(text: str) -> str:
 
 def fold(text: str) -> str:
     """The form in which case and width do not matter."""
-    return unicodedata.normalize("NFKC", text).casefold()
+    return "".join([unicodedata.normalize("NFKC", piece) for piece in _PIECES.findall(text)]).casefold()
 
 
 def one_line(text: str, limit: int) -> str:

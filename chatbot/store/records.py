@@ -1,6 +1,7 @@
 """The values that the store holds."""
 
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import Any, Literal, NamedTuple
 
 Kind = Literal[
@@ -24,6 +25,10 @@ Status = Literal[
     "cancelled",
 ]
 ROLES = {"prompt": "user", "reply": "user", "answer": "assistant", "question": "assistant", "result": "tool"}
+
+
+def iso_time(timestamp: float) -> str:
+    return datetime.fromtimestamp(timestamp, UTC).isoformat(timespec="seconds")
 
 
 class Message(NamedTuple):

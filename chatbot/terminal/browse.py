@@ -3,12 +3,12 @@
 import sys
 from argparse import Namespace
 from contextlib import closing
-from datetime import UTC, datetime
 
 from chatbot.events import dump_json
 from chatbot.phrases import Phrase, Problem, UsageProblem
 from chatbot.settings import Settings
 from chatbot.store import open_store
+from chatbot.store.records import iso_time
 from chatbot.store.transcript import all_entries, entries
 from chatbot.terminal.listing import NO_HITS, NO_THREADS, ROWS, confirm_delete, hit_rows, is_yes, thread_row
 from chatbot.terminal.output import choose_output
@@ -38,7 +38,7 @@ def run_threads(settings: Settings, args: Namespace) -> int:
                 "id": t.id,
                 "title": t.title or "",
                 "turns": t.turns,
-                "updated": _iso(t.updated),
+                "updated": iso_time(t.updated),
                 "waiting": t.waiting,
             }
             for t in threads[:limit]
@@ -87,7 +87,3 @@ def _print_rows(rows: list[str], limit: int | None, empty: Phrase, settings: Set
     sys.stdout.flush()
     if not rows or len(rows) > (limit or len(rows)):
         print((_MORE if rows else empty).say(settings.lang), file=sys.stderr)
-
-
-def _iso(timestamp: float) -> str:
-    return datetime.fromtimestamp(timestamp, UTC).isoformat(timespec="seconds")

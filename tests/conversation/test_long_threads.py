@@ -77,6 +77,18 @@ async def test_recall_searches_this_branch_and_nothing_else(chat, model):
     assert "peach" in model.prompts[-1][-1]["content"]
 
 
+async def test_a_change_of_subject_at_a_full_window_keeps_the_users_words(chat, model, open_chat):
+    roomy = open_chat(chat.id)
+    await talk(roomy, 20)
+    model.script(Reply(calls=[("get_weather", {})]), Reply(calls=[("change_subject", {})]))
+    await roomy.say("明日の天気は？")
+    remark = "妹が結婚しました。"
+    await chat.say(remark)
+    assert "SUMMARY-" in model.prompts[-1][0]["content"]
+    assert model.prompts[-1][-1]["content"] == remark
+    assert [content for role, content, _ in chat.shown if role == "user"][-2:] == ["明日の天気は？", remark]
+
+
 async def test_a_message_that_cannot_fit_is_refused_with_its_size_and_blocks_nothing(chat, model):
     assert "about 5,5" in (await chat.say("長" * 5000)).text_of("error")
     assert not model.prompts

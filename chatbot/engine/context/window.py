@@ -51,7 +51,8 @@ async def fit(run: Run, instructions: str, tools: Sequence[Schema], form: Form, 
         # Half goes at once, so the prompt's prefix stays the same, and cached, for many turns.
         kept = max(1, sum(total <= room // 2 for total in accumulate(turn.tokens for turn in turns)))
         turns, old = turns[:kept], turns[kept:][::-1]
-        if old and not run.guarded:
+        # A reply stays at the head while it is read, since it may yet become a turn of its own.
+        if old and not run.guarded and run.head.kind != "reply":
             text = await fold(run, text, old, budget, limit=room // 4)
         used = sum(turn.tokens for turn in turns)
 

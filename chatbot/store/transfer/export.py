@@ -4,7 +4,6 @@ import csv
 import io
 import re
 from collections.abc import Container, Iterable, Iterator, Sequence
-from datetime import UTC, datetime
 from itertools import chain
 from typing import Any
 
@@ -12,7 +11,7 @@ from chatbot.events import dump_json
 from chatbot.phrases import Lang, Phrase
 from chatbot.plaintext import fold, one_line, printable
 from chatbot.store import Store
-from chatbot.store.records import ROLES, Branch, Message, Thread
+from chatbot.store.records import ROLES, Branch, Message, Thread, iso_time
 from chatbot.store.transcript import SPEAKERS, entries, notes
 from chatbot.store.transfer.tree import holders
 
@@ -110,7 +109,7 @@ def _rows(store: Store, thread: Thread) -> Iterator[Sequence[object]]:
                 thread.id,
                 thread.title or "",
                 m.turn,
-                _iso(m.created),
+                iso_time(m.created),
                 ROLES[m.kind],
                 m.content,
                 status,
@@ -118,16 +117,12 @@ def _rows(store: Store, thread: Thread) -> Iterator[Sequence[object]]:
             )
 
 
-def _iso(timestamp: float) -> str:
-    return datetime.fromtimestamp(timestamp, UTC).isoformat(timespec="seconds")
-
-
 # Markdown
 
 
 def _markdown(store: Store, thread: Thread, lang: Lang) -> Iterator[str]:
     yield f"# {_contained(one_line(thread.title or thread.id, 200))}\n\n"
-    yield f"Thread ID: `{thread.id}` · {_iso(thread.updated)}\n\n"
+    yield f"Thread ID: `{thread.id}` · {iso_time(thread.updated)}\n\n"
     if thread.system:
         yield f"## {Phrase('Instructions', '指示').say(lang)}\n\n{_contained(thread.system)}\n\n"
     for entry in entries(store, thread):
