@@ -5,6 +5,7 @@ import re
 from chatbot.language.meaning import DateTopic
 from chatbot.language.purposes import has_other_subject
 from chatbot.language.sentence import Sentence, has, vocabulary
+from chatbot.language.zones import has_zoned_clock
 
 # What may stand around a question of the clock or the calendar. Anything more makes it "what time is the game".
 _ASIDES = vocabulary(
@@ -21,13 +22,15 @@ _ASIDES = vocabulary(
     coming public national bank federal holidays? format military late reading says? getting yet kind enough
     quick(?:ly)? real really capital some someone specific remember forgot forget can't don't lost track interested
     complete end finish(?:ed)? half both also then era reiwa heisei showa taisho meiji japanese gregorian convert number
-    difference ahead behind th leap
+    difference ahead behind th leap we're they already turned early might speak name mention fetch love clue detail(?:s|ed)?
+    world buddy dear friend sir now's its being moment learn see find_out figure advise repeat
     """,
     """
     [ぁ-ゖー] 教 知 言 分か 確認 表示 願 下さ 頂 調 聞 伝 欲 思 正[確し] 現地 現在地? 地[元域帯方] 場所 標準 [東西中]部
     太平洋 山岳 [東西]海岸 グリニッジ 協定世界 タイム ゾーン 時間帯 時[間刻計差] 日[付時数] 曜 何
     [時分秒日月年週間後前次私今残経他別目回過違] 都市 祝 祭 休 連 西暦 和暦 [元年]号 令和 平成 昭和 大正 明治 換算 変換
     直 国民 番 第 当 一体 カレンダー チェック 情報 閏 平 午[前後] 末 始 終 合 丁度 詳 国 街 町 現 形式 忘 見 読 正
+    細 世界 指 上 必要 取得 説明 報告 更新 今度 地域 エリア 国内 海外 可能 是非 具体的 本当
     """,
 )
 # These can mean nothing else, whatever stands around them.
@@ -39,8 +42,8 @@ _UNMISTAKABLE = (
 )
 # These hold unless the sentence is about a meeting, a bill or the like.
 _LIKELY = (
-    r"\b(?:the|local|exact) (?:time|date) (?:in (?!which|my)|is\W*$|[@#]|right #)|\btime (?:difference|is it)\b"
-    r"|\bday of the week\b"
+    r"\b(?:the|local|exact) (?:time|date) (?:in (?!which|my)|is\W*$|[@#]|right #)|\btime (?:difference|is it)\b(?! best| safe)"
+    r"|\bday of the week\b|\bwhat is the (?:time|date)\W*$|\b(?:need|know) the (?:time|date)(?: for (?:my|this)\b|\W*$)"
     r"|\b(?:what|which) (?:day|date)\b(?: (?:is|was|will|does|it|be|on|the))* @|@ (?:falls?|comes?|lands?) on (?:what|which)"
     r"|@[はがって]*(?:何曜|何日(?!間))|@の(?:日付|曜日)|#の?(?:時間|時刻|日付|日時)[はをが]|時差|現地時[間刻]"
 )
@@ -59,29 +62,42 @@ _TOPICS: tuple[tuple[DateTopic, str], ...] = (
     ("holiday", r"祝日|祭日|休日|平日|連休|何の日"),
     ("weekday", r"\bday of (?:the )?week\b|\bweekday\b|\b(?:what|which) day\b(?! of)|何曜|なん曜|なんようび"),
     ("weekday", r"(?<![月火水木金土日])曜日"),
-    ("time", r"(?<!^what is )(?<!much )(?<!last )(?<!a )\btime\b(?! ?zones?\b)|^what is time ."),
-    ("time", r"\b(?:what|the|#) hour\b|\bthe clock\b|\bhow late is it"),
+    ("time", r"(?<!^what is )(?<!much )(?<!last )(?<!more )(?<!a )\btime\b(?! ?zones?\b)|^what is time ."),
+    ("time", r"\bhow (?:much time|early) is it|\bhow long (?:is it )?(?:until|till?) #|#まで.*(?:何時間|どの[くぐ]らい)|標準時"),
+    ("time", r"\b(?:what|the|#|exact) hour\b|\bclock\b|\bhow late is it"),
     ("time", r"\bhow many (?:minutes|seconds|hours)\b.*(?:#|\b(?:hour|ahead|behind|left|remain\w*|difference)\b)"),
     ("time", r"何時(?!間)|なんじ|時刻|(?<![\d何])時間(?![がは]?[あな]|を(?:くだ|下)さ)|日時|時差|#.*何[分秒]"),
     ("date", r"(?<!\ba )\bdate\b|\b(?:what|which|the|#) (?:day|month|year|week)\b|\bleap year|\bhow many (?:@+|days) .*in @"),
-    ("time", r"^clock\W*$|時計|\btime ?zone (?:of|is|in) (?!i\b|we\b|my|it\b)|のタイムゾーン"),
+    ("time", r"時計|\btime ?zone (?:of|is it in|is|in) (?!i\b|we\b|my|it\b)|のタイムゾーン"),
+    ("date", r"どの[日月年]|@の日は|\bwhat number day\b|^what is @+ day\W*$"),
     ("date", r"^@+ day\W*$|^day @+\W*$|何日|なんにち|何月|何年|何週|日付|日にち|年月日|@が何回|(?:うるう|閏)年"),
 )  # fmt: skip
 # "Is today Friday?": one day, and a guess at it.
 _CHECKS_DAY = (
-    r"^\W*is (?:it|this|@+) (?:a |the |on )*(?:@|\d+th)|^are we (?:in )?@|\b(?:if|whether) (?:it|@+) is @"
+    r"^\W*is (?:it|this|@+) (?:a |the |on )*(?:@|\d+th)|^are we (?:in |on )?@|^does @+ (?:fall|land)|^it is @+,? right|\b(?:if|whether) (?:it|@+) is @"
     r"|@ is @.*(?:\?|\b(?:right|not|is it)\b)"
-    r"|@(?:は|が|って)@+(?:かどうか|です[かよ]|だっけ|でしたっけ|かな|なの|だよね|で[合あ]|\?)"
+    r"|@(?:は|が|って)@+(?:か|それとも|$|です[かよ]|だっけ|でしたっけ|かな|なの|だよね|で[合あ]|\?)"
 )
 _ASKS_WHAT_DAY = (
     r"\bwhat(?: is| was)? (?:the )?(?:today|tomorrow|yesterday|current day|day after tomorrow)\W*$"
 )
-_CHECKS_TIME = r"^\W*is it #+(?: or #+)?(?: yet| in .*)?\W*$|[^@は]は#+ですか"
+_CHECKS_TIME = (
+    r"^\W*is it (?:already |past |after |before )?#+(?: or #+)?(?: yet| already| in .*)?\W*$"
+    r"|[^@は]は[@の]*#+ですか|^もう#+(?:です|を?過ぎ|になり)"
+)
+_CONVERTS_TIME = r"\b(?:when|if) it is \d|\bwhat (?:time )?is \d[\d:]* ?(?:[ap]m|oclock)|\d時半?(?:の(?:とき|時)|なら|だと|は.*何時)"
 
 
 def counts_from_today(sentence: Sentence) -> bool:
     """Whether a count of days names only one end, as in "days until the weekend" or 今年はあと何日."""
     return not has(r"@.*(?:\b(?:and|to|until|till)\b|から|と|~).*@", sentence.rest)
+
+
+def converts_a_time(sentence: Sentence) -> bool:
+    """The time now would pass for an answer to "what is 3pm EST in Tokyo?", and be wrong."""
+    return has(_CONVERTS_TIME, sentence.text) or (
+        has(r"\d", sentence.text) and has_zoned_clock(sentence.rest)
+    )
 
 
 def checks_a_day(sentence: Sentence) -> bool:
@@ -93,6 +109,8 @@ def date_topic(sentence: Sentence, without_places: str) -> DateTopic | None:
     text, rest = sentence.text, sentence.rest
     says_more = re.search(r"[^\W\d]", re.sub(_ASIDES, "", without_places, flags=re.ASCII))
     likely = has(_LIKELY, rest) and not has_other_subject(without_places)
+    if has("旧暦|lunar", text):
+        return None
     if says_more and not likely and not has(_UNMISTAKABLE, text):
         return None
     if has(_ERA, text):

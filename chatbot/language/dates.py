@@ -12,7 +12,7 @@ from chatbot.language.sentence import DAY, Match, Sentence, has
 
 Groups = dict[str, str]
 
-_PAST = r"\b(?:was|were|did|since)\b(?! wondering| going| thinking)|(?:でし|だっ|まし|[降ふ]っ|かっ)た(?!ら|っけ|り)|経[っちつ過]"
+_PAST = r"\b(?:was|were|did|since)\b(?! wondering| going| thinking)|(?:でし|だっ|まし|[降ふ]っ|かっ)た(?!ら|っけ|り)|経[っちつ過]|去る"
 _RANGE = r"\b(?:to|until|till|through|and)\b|から|[と~-]"
 _UNTIL = r"\b(?:weather|forecast)\b.* (?:until|till|through) @|@までの(?:天気|予報)"
 _NTH = {"最初": 1, "最後": -1, "最終": -1, "last": -1}
@@ -139,6 +139,7 @@ _MEANINGS: dict[str, Callable[[Groups, Almanac], dt.date | Span]] = {
         _month(said, almanac), _weekday_number(said), _NTH.get(said["nth"]) or int(said["nth"][0])
     ),
     "month_end": lambda said, almanac: _month(said, almanac)[1],
+    "year_start": lambda said, almanac: whole_year(_year(said, almanac) or almanac.today.year)[0],
     "year_end": lambda said, almanac: whole_year(_year(said, almanac) or almanac.today.year)[1],
     "shift": lambda said, almanac: almanac.shift(_signed_count(said), UNITS[said["unit"]]),
     "run": _run,
@@ -170,7 +171,8 @@ def _mentions(sentence: Sentence) -> list[_Mention]:
             inside = [earlier for earlier in mentions if match.start() <= earlier.match.start() < match.end()]
             mentions = [earlier for earlier in mentions if earlier not in inside]
             mentions.append(_Mention(kind, match, inside[0] if inside else None))
-    return sorted(mentions, key=lambda mention: mention.match.start())
+    days = (mention for mention in mentions if mention.kind != "counted")  # "How many Fridays" names no day.
+    return sorted(days, key=lambda mention: mention.match.start())
 
 
 def take_dates(sentence: Sentence, today: dt.date) -> When:

@@ -48,7 +48,7 @@ def names_besides_filler(sentence: Sentence) -> list[Name]:
 def fragment_places(sentence: Sentence) -> tuple[str, ...] | None:
     """The places in a fragment, which may be none, or None if the sentence is not a fragment."""
     names = names_besides_filler(sentence)
-    if not is_filler(sentence, names):
+    if not is_filler(sentence, names) or has(r"\bthanks for\b", sentence.text):
         return None
     if names:
         offered = with_neighbours(sentence, names, [name for name in names if _is_offered(sentence, name)])

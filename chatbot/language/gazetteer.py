@@ -72,7 +72,8 @@ ENGLISH_NON_NAMES = _names("""
     something anything nothing everything someone yourself myself yours mine lunch dinner breakfast picnic walk walking
     running hiking swimming golf game trip vacation holiday christmas english japanese zone timezone standard daily
     weekly average real today tomorrow gmt utc est pst cst jst close-by hear heard wonder wondering wish keep carry open
-    data info information situation
+    data info information situation short brief particular theory practice summary conclusion addition person private
+    public trouble love bed progress common
 """)
 # Part of a name only when written as one: "in Nice", "Hot Springs".
 ENGLISH_IF_CAPITALISED = _names("""
@@ -95,7 +96,7 @@ _JAPANESE_NON_NAMES = any_of("""
     今[春夏秋冬] 平日 休[日み暇] 祝日 連休 誕生日 クリスマス 正月 日[付時程] 曜日 西暦 和暦 .*標準時?.? タイムゾーン
     週?[前後]半 [東西]海岸 [東西中]部 山岳.* 太平洋 田舎 都会 マンション アパート 寮 .*程度 .*[時頃] .*予定 .*情報
     .*状[況態] 様子 具合 .*確率 .*可能性 見込 心配 必要 大丈夫 確認 注意 準備 用意 .*対策 程度 摂氏 華氏 度 洗濯物? 布団
-    散歩 .*[通出退][勤学] 外出 帰宅 仕事 会議 試合 運動会? 遠足 .*大会 花[見火] 登山 [昼夕朝]食 ランチ ディナー
+    散歩 .*[通出退][勤学] 外出 帰宅 仕事 会議 試合 運動会? 遠足 .*大会 花[見火] 登山 [昼夕朝夜]食 [昼夕晩朝]御?飯 ランチ ディナー
     ピクニック キャンプ ゴルフ テニス サッカー 野球 ハイキング ジョギング ランニング ドライブ デート イベント
     パーティー? ライブ コンサート レッスン テレビ ドラマ ゲーム フライト チェック.* バイト アポ ショー 結婚式 授業 旅 祭
     バーベキュー サイクリング 自転車 車 電車 運転 芝生? 窓 名前 趣味 年齢 理由 意味 調子 元気 宿題 質問 答 問題 値段

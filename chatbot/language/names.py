@@ -119,5 +119,10 @@ def is_known(sentence: Sentence, name: Name) -> bool:
     return gazetteer.is_known(sentence.rest[name.start : name.end].split(",")[0])
 
 
+def is_title(sentence: Sentence, name: Name) -> bool:
+    """Whether the name is several capitalised words, which then mean nothing of their own: Story City."""
+    return " " in sentence.quote(*name) and sentence.quote(*name).istitle()
+
+
 def is_capitalised(sentence: Sentence, name: Name) -> bool:
     return name.start > 0 and sentence.quote(*name)[0].isupper() and not sentence.written.isupper()

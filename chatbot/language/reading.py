@@ -4,16 +4,17 @@ import datetime as dt
 import re
 from dataclasses import replace
 
-from chatbot.language.date_words import checks_a_day, counts_from_today, date_topic
+from chatbot.language.date_words import checks_a_day, converts_a_time, counts_from_today, date_topic
 from chatbot.language.fragments import fragment_places
 from chatbot.language.meaning import DAILY_TOPICS, Reading, When
 from chatbot.language.named_days import fixed_date, take_named_day
-from chatbot.language.names import quote_all, without
+from chatbot.language.names import is_title, quote_all, without
 from chatbot.language.places import find_places
 from chatbot.language.purposes import wants_other_work
 from chatbot.language.sentence import Sentence
 from chatbot.language.weather_words import asks_weather, asks_when, weather_topic
 from chatbot.language.when import take_when
+from chatbot.language.zones import zone_cities
 
 _WIKI = r"(?:wikipedia|wiki|ウィキペディア|ウィキ)"
 _LOOK_UP = r"(?:調べ|検索|探し|教え|引い)[ぁ-ゖ下願]*"
@@ -34,10 +35,10 @@ def read(text: str, now: dt.datetime) -> Reading:
         return Reading("search", When(), query=query)
     holiday = take_named_day(sentence)
     when = take_when(sentence, now)
-    if wants_other_work(sentence):
+    names = find_places(sentence)
+    if wants_other_work(without(sentence, [name for name in names if is_title(sentence, name)])):
         return Reading("other", when)
 
-    names = find_places(sentence)
     places, without_places = quote_all(sentence, names), without(sentence, names)
     dated = replace(when, date=fixed_date(holiday, now.date())) if holiday and not when.date else when
     if asks_weather(sentence, without_places):
@@ -46,6 +47,9 @@ def read(text: str, now: dt.datetime) -> Reading:
             dated = replace(dated, times=("all_day",))
         return Reading("weather", dated, places, weather_topic=topic, holiday=holiday)
     if asked := date_topic(sentence, without_places):
+        if asked == "time" and converts_a_time(sentence):
+            return Reading("other", when)
+        places = places or zone_cities(sentence.text)
         if checks_a_day(sentence):
             when = replace(when, end_date=None)
         elif asked == "days" and when.date and when.end_date and counts_from_today(sentence):

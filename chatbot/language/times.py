@@ -19,7 +19,7 @@ _PARTS = {
         "午前中? ごぜん(?:ちゅう)? 早朝 明け方 夜明け 未明 昼前 朝(?![鮮霞倉日来])[方1一]? ^あさ(?!ひ)",
     ),
     "evening": vocabulary(
-        "(?<!good_)evenings? dusk end_of_(?:the_)?day after_sunset (?:dinner|supper)_?time after_work",
+        "(?<!good_)evenings? (?<=the_)eve dusk end_of_(?:the_)?day after_sunset (?:dinner|supper)_?time after_work",
         "夕方 日没後 夕刻 夕暮れ 日暮れ ゆうがた",
     ),
     "night": vocabulary(
@@ -29,8 +29,8 @@ _PARTS = {
 }
 _NOW = vocabulary(
     "(?:right_|just_)?now currently current(?!_(?:location|position|place|city)) presently at_present"
-    " at_(?:the|this)_(?:moment|minute) atm",
-    "(?:ただ|只)?今(?![日週月年度後回治市宮池夏冬春秋]|いる|帰仁)(?:すぐ|現在)? 現在(?!地|位置) 現時点"
+    " at_(?:the|this)_(?:moment|minute|time) atm this_instant immediately asap as_soon_as_possible",
+    "(?:ただ|只)?今(?![日週月年度後回治市宮池夏冬春秋]|いる|帰仁)(?:すぐ|現在)? 現在(?!地|位置) 現時[点刻]"
     " (?<![ぁ-ゖ])いま(?![すせし])",
 )
 
@@ -44,7 +44,7 @@ _AT = r"(?:(?<=\bat )|(?<=\baround )|(?<=\babout )|(?<=\bby ))"
 _CLOCKS = (
     r"(?<!\d)(?P<hour>\d\d?)時(?!間)(?:(?P<fraction>半)|(?P<minute>\d\d?)(?:分(?:\d\d?秒)?|(?![\d日月時]))(?P<to>前)?)?",
     r"\b(?:a )?(?:(?P<fraction>half|quarter)|(?P<minute>\d\d?)(?: min(?:ute)?s?)?)"
-    r" (?:past|after|(?P<to>(?<!\d )to|(?<=[ 12][50] )(?<!from .. )(?<!from . )to|before|till?))"
+    r" (?:past|after|(?P<to>(?<!\d )to|(?<=[ 12][50] )(?<!from .. )(?<!from . )to|before|till?|of(?= \d\d?(?: ?[ap]m|$))))"
     rf" (?P<hour>\d\d?|noon|midnight)(?![\d:])(?: oclock)?(?: ?{_HALF})?",
     rf"\b(?P<fraction>half) (?P<hour>\d\d?)\b(?! hour)(?: ?{_HALF})?",
     rf"(?:\b(?P<before>[ap])m ?|(?<=@)t|(?<![\d:]))(?P<hour>\d\d?) ?: ?(?P<minute>\d\d)(?::\d\d)?(?!\d)(?: ?{_HALF})?",
@@ -61,8 +61,8 @@ _CLOCKS = (
 BARE_CLOCK = rf"{_HOUR}(?:[ .]?(?P<minute>\d\d))?(?![\d日])"
 
 _LENGTH = (
-    r"(?:(?P<days>\d\d?) days?,?(?: and)? )?(?P<amount>\d{1,4}(?:\.\d\d?)?)(?P<and_half> and an? half)? ?"
-    r"(?P<unit>h(?:ou)?rs?|h|min(?:ute)?s?|sec(?:ond)?s?)\b"
+    r"(?:(?P<days>\d\d?) days?,?(?: and)? )?(?P<amount>\d{1,4}(?:\.\d\d?)?|\.\d\d?)(?P<and_half> and an? half)? ?"
+    r"(?P<unit>h(?:ou)?rs?|h|min(?:ute)?s?|m|sec(?:ond)?s?)\b"
     r"(?:(?P<half> and a half)|,?(?: and)? (?P<minutes>\d\d?) min(?:ute)?s?)?"
 )
 _OFFSETS = (

@@ -7,6 +7,7 @@ from chatbot.language.dates import take_dates
 from chatbot.language.meaning import When
 from chatbot.language.sentence import Sentence
 from chatbot.language.times import take_offset, take_times
+from chatbot.language.zones import has_zoned_clock
 
 
 def read_when(text: str, now: dt.datetime) -> When:
@@ -22,6 +23,8 @@ def take_when(sentence: Sentence, now: dt.datetime, *, bare_numbers: bool = Fals
         # Through UTC, because adding to a local time is an hour out across a daylight-saving change.
         then = (now.astimezone(dt.UTC) + offset).astimezone(now.tzinfo) if now.tzinfo else now + offset
         return replace(when, date=then.date(), times=(f"{then:%H:%M}",), offset=offset)
+    if clock.times != ("now",) and has_zoned_clock(sentence.rest):
+        return when  # Times are read as the place's own, so "3pm EST" is better asked about than misread.
     when = replace(when, times=clock.times, impossible=when.impossible or clock.impossible)
     if clock.past_midnight and not (when.end_date or when.impossible or when.date == dt.date.max):
         day = (when.date or now.date()) + dt.timedelta(days=1)
