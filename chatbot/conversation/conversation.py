@@ -92,7 +92,7 @@ class Conversation(Cursor):
         """Continue from turn `keep`, or from here, in a new thread."""
         async with self._locked():
             thread, fork = self.thread, new_id()
-            self.store.threads.fork(thread, self._turn(thread.turns if keep is None else keep)[-1].id, fork)
+            self.store.fork(thread, self._turn(thread.turns if keep is None else keep)[-1].id, fork)
         self.open(fork)
 
     async def steps(self, turn: int | None = None) -> "list[Step]":

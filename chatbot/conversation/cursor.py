@@ -119,8 +119,8 @@ class Cursor:
     def _close_turn(self, status: Status, data: dict[str, Any] | None = None) -> None:
         head = self.head
         if head is None or head.kind == "question":
-            return
-        if head.status == "unfinished":
+            self.raise_question()  # It was stored, so it is what the next line answers.
+        elif head.status == "unfinished":
             self.store.messages.rewrite(head._replace(status=status, data=data or {}))
         elif head.kind != "answer" or "calls" in head.data:
             self.store.append(self.id, head, "answer", "", status=status, data=data)
@@ -148,7 +148,14 @@ class Cursor:
     def _catch_up(self) -> None:
         """Show what another window has added since this one last looked."""
         thread = self.thread
-        if thread.head != self._seen and (added := entries(self.store, thread, last_turns=3)):
+        if self._seen and not thread.updated:
+            self.notify(
+                Phrase(
+                    "Another window deleted this thread, so it starts again, empty.",
+                    "このスレッドは別のウィンドウで消去されたため、空の状態から始めます。",
+                )
+            )
+        elif thread.head != self._seen and (added := entries(self.store, thread, last_turns=3)):
             added = [entry for entry in added if entry["id"] > (self._seen or 0)] or added[-2:]
             text = as_text(added, self.settings.lang, brief=True)
             self.notify(Phrase(f"Meanwhile, in another window:\n{text}", f"別のウィンドウでの会話:\n{text}"))

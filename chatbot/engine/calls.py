@@ -1,32 +1,78 @@
-"""What several nodes need to know about a pending call."""
+"""What several nodes do with a pending call."""
 
+import re
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date, timedelta
-from zoneinfo import ZoneInfo
+from typing import Any
 
 from pydantic import ValidationError
 
 from chatbot.engine.run import Run
 from chatbot.engine.state import Call
+from chatbot.engine.tools import GROUNDED
 from chatbot.engine.tools.weather import WEATHER
 from chatbot.events import ToolCall
-from chatbot.language.meaning import DAILY_TOPICS
+from chatbot.language.meaning import DAILY_TOPICS, When
 from chatbot.language.when import read_when
 from chatbot.phrases import Problem
-from chatbot.plaintext import one_line
+from chatbot.plaintext import fold, one_line
+
+_CLOCK_WORDS = re.compile(r"[:時]|\d ?[ap]\.?m|o'clock")
+
+
+def valid_args(call: Call) -> dict[str, Any]:
+    """The arguments that the tool's schema takes, in their standard form. The rest are dropped."""
+    schema, args = GROUNDED[call["name"]].args, call["args"]
+    try:
+        parsed = schema.model_validate(args)
+    except ValidationError as error:
+        wrong = {problem["loc"][0] for problem in error.errors() if problem["loc"]} or set(args)
+        return valid_args({**call, "args": {key: args[key] for key in args.keys() - wrong}})
+    return dict(parsed.model_dump(mode="json", exclude_none=True))
 
 
 def lacks_time(call: Call) -> bool:
     args = call["args"]
-    return call["name"] == WEATHER.name and not (
-        "time" in args or "end_date" in args or args.get("topic") in DAILY_TOPICS
-    )
+    span = "end_date" in args and "unsaid_span" not in call
+    return call["name"] == WEATHER.name and not ("time" in args or span or args.get("topic") in DAILY_TOPICS)
 
 
-def day_after(call: Call) -> str | None:
-    """The date of a "25時" that comes with no day of its own, when `call` has one."""
-    day = call["args"].get("date")
-    return str(date.fromisoformat(day) + timedelta(days=1)) if day and day < str(date.max) else None
+def amended(
+    call: Call, text: str, when: When, places: Sequence[str], times: Sequence[str], topic: str | None
+) -> list[Call]:
+    """The call with what `text` adds or changes: one for each of its places and times."""
+    call = {**call, "args": dict(call["args"])}
+    args, weather = call["args"], call["name"] == WEATHER.name
+    day = when.date
+    if when.day_assumed and args.get("date", str(date.max)) < str(date.max):
+        day = date.fromisoformat(args["date"]) + timedelta(days=1)  # "25時" counts from the day in hand.
+
+    if day or (times and _CLOCK_WORDS.search(fold(call.get("impossible", "")))):
+        call.pop("impossible", None)
+    if when.impossible:
+        call["impossible"] = when.impossible
+    if day or "now" in times:
+        was_a_span = "end_date" in args
+        for key in ("date", "end_date", "holiday"):
+            args.pop(key, None)
+        call.pop("unsaid_span", None)
+        if args.get("time") == "now" or when.end_date:
+            args.pop("time", None)
+        elif was_a_span and weather:
+            args.setdefault("time", "all_day")
+    if day:
+        args |= {"date": str(day)} | ({"end_date": str(when.end_date)} if when.end_date else {})
+        call["said"] = text  # Short, or the grammar would not have read it.
+    if times and args.get("topic") in DAILY_TOPICS:
+        del args["topic"]
+    if topic:
+        args["topic"] = topic
+    return [
+        {**call, "args": args | place | time}
+        for place in [{"place": name} for name in places] or [{}]
+        for time in [{"time": each} for each in times if weather] or [{}]
+    ]
 
 
 async def on_local_clock(run: Run, call: Call) -> Call:
@@ -39,15 +85,13 @@ async def on_local_clock(run: Run, call: Call) -> Call:
     if place is None:
         return call
     now = run.settings.now()
-    here, there = (read_when(call["said"], at) for at in (now, now.astimezone(ZoneInfo(place.timezone))))
-    if args.get("date") != str(here.date):
+    here, there = (read_when(call["said"], at) for at in (now, now.astimezone(place.zone)))
+    pairs = ((here.date, there.date), (here.end_date, there.end_date), (here.time, there.time))
+    moved = {str(mine): str(theirs) for mine, theirs in pairs if mine and theirs}
+    if args.get("date") not in moved:  # As when a question has waited overnight.
         return call
-    moved = {
-        key: str(getattr(there, key))
-        for key in ("date", "end_date", "time")
-        if args.get(key) == str(getattr(here, key)) and getattr(there, key)
-    }
-    return {**call, "args": args | moved}
+    changes = {key: moved[args[key]] for key in ("date", "end_date", "time") if args.get(key) in moved}
+    return {**call, "args": args | changes}
 
 
 def announce(run: Run, call: Call) -> None:

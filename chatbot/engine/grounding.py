@@ -1,166 +1,157 @@
 """Holding a weather or date call to what the user said. What a model made up is dropped, and so asked for."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
-from pydantic import ValidationError
-
-from chatbot.engine.calls import day_after
+from chatbot.engine.calls import amended, valid_args
 from chatbot.engine.run import Run
 from chatbot.engine.state import Call
 from chatbot.engine.tools import GROUNDED
 from chatbot.engine.tools.weather import WEATHER
-from chatbot.language.meaning import DAILY_TOPICS, Reading, When
+from chatbot.language.meaning import DAILY_TOPICS
 from chatbot.language.reading import read
+from chatbot.language.replies import read_place_reply
 from chatbot.plaintext import fold
 from chatbot.services.japan import same_place, spellings
+from chatbot.store.records import Message
 
-LONGEST_SAID = 1_000
-_LONGEST_NAME = 80
+_LONGEST_QUOTE = 80
 _MESSAGES_SEARCHED = 200
 
-
-@dataclass(frozen=True)
-class _Words:
-    """The user's message, and what it may lean on."""
-
-    text: str
-    reading: Reading
-    earlier: list[Call]  # The previous turn's calls, if this message follows them up.
+Args = dict[str, Any]
 
 
 def ground(run: Run, calls: list[Call]) -> list[Call]:
-    if not any(call["name"] in GROUNDED for call in calls):
-        return calls
-    text = run.turn()[0].content
-    reading = read(text, run.settings.now())
+    words = _Words(run)
     grounded: list[Call] = []
     for call in calls:
-        words = _Words(text, reading, _followed_up(run, reading, call["name"]))
-        for each in _ground(run, call, words) if call["name"] in GROUNDED else [call]:
+        for each in words.ground(call) if call["name"] in GROUNDED else [call]:
             if each not in grounded:
                 grounded.append(each)
     return grounded
 
 
-def valid_args(call: Call) -> dict[str, Any]:
-    """The arguments that the tool's schema takes, in their standard form. The rest are dropped."""
-    schema, args = GROUNDED[call["name"]].args, call["args"]
-    try:
-        parsed = schema.model_validate(args)
-    except ValidationError as error:
-        wrong = {problem["loc"][0] for problem in error.errors() if problem["loc"]} or set(args)
-        return valid_args({**call, "args": {key: args[key] for key in args.keys() - wrong}})
-    return dict(parsed.model_dump(mode="json", exclude_none=True))
-
-
-def _ground(run: Run, call: Call, words: _Words) -> list[Call]:
-    given, when = valid_args(call), words.reading.when
-    args = {key: value for key, value in given.items() if key in ("date", "end_date", "topic")}
-    args["place"] = _place(run, given, words)
-    if when.date and "date" not in args:
-        args |= {"date": str(when.date), "end_date": when.end_date and str(when.end_date)}
-    if call["name"] == WEATHER.name:
-        args |= _weather(run, given, args, words)
-    elif (holiday := given.get("holiday")) and run.guarded:
-        args["holiday"] = holiday if _quoted(holiday, words.text) else words.reading.holiday
-    else:
-        args["holiday"] = holiday
-    grounded: Call = {"name": call["name"], "args": {key: value for key, value in args.items() if value}}
-    if when.impossible:
-        grounded["impossible"] = when.impossible
-        if not when.date:
-            grounded["args"].pop("date", None)
-    if when.date:
-        grounded["said"] = words.text[:LONGEST_SAID]
-    return [_inherit(grounded, earlier, when) for earlier in words.earlier] or [grounded]
-
-
-def _weather(run: Run, given: dict[str, Any], args: dict[str, Any], words: _Words) -> dict[str, Any]:
-    """The three arguments that would each spare the time question."""
-    reading, when = words.reading, words.reading.when
-    time, topic, end = given.get("time"), args.get("topic"), args.get("end_date")
-    quote = given.get("time_quote")
-    if time not in when.times and not (_quoted(quote, words.text) and _is_unread(run, quote)):
-        time = when.time
-    if reading.intent == "weather" and (topic is None or topic in DAILY_TOPICS):
-        topic = (
-            reading.weather_topic
-            if reading.weather_topic not in DAILY_TOPICS
-            else topic or reading.weather_topic
-        )
-    if end == args.get("date") or (reading.intent == "weather" and when.date and not when.end_date):
-        end = None
-    return {"time": time or when.time, "topic": topic, "end_date": end}
-
-
-def _is_unread(run: Run, quote: Any) -> bool:
-    """Whether these words are beyond the grammar. A model may quote "tomorrow", or the whole question."""
-    reading = read(quote, run.settings.now())
-    return reading.intent != "weather" and not (reading.when.date or reading.when.times or reading.places)
-
-
-def _place(run: Run, given: dict[str, Any], words: _Words) -> str | None:
-    place, quote, named = given.get("place"), given.get("place_quote"), words.reading.places
-    if not place:
-        return named[0] if named else None
-    # A place that the user names now outranks any named before.
-    texts = [words.text]
-    if not named:
-        back = islice(run.store.messages.back_from(run.head.id), _MESSAGES_SEARCHED)
-        texts += [m.content for m in back if m.kind in ("prompt", "reply", "summary")]
-    text = "\n".join(texts)
-    town = place.split(",")[0].strip()
-    if _quoted(place, text):
-        return str(place)
-    own = next((name for name in named if same_place(name, place)), None)
-    written = [name for name in spellings(town) if not re.fullmatch("[ぁ-ゖ]+", name)]  # 雨なら is not Nara.
-    own = own or next((name for name in written if _quoted(name, text)), None)
-    if not own and _quoted(quote, text) and (named or _is_unread(run, quote)):
-        own = quote
-    if own:
-        # A model's "Paris, France" finds more than パリ does, but the guard shows none of its words.
-        return own if run.guarded else str(place)
-    return named[0] if named else None
-
-
 def _quoted(quote: str | None, text: str) -> bool:
     """Whether the text holds these words, and not just their letters: "Ise" is not in "otherwise"."""
-    if not (quote and quote.strip() and len(quote) <= _LONGEST_NAME):
+    if not (quote and quote.strip() and len(quote) <= _LONGEST_QUOTE):
         return False
     return re.search(f"(?<![a-z]){re.escape(fold(quote))}(?![a-z])", fold(text)) is not None
 
 
-def _followed_up(run: Run, reading: Reading, tool: str) -> list[Call]:
-    """ "大阪は？" and "傘はいる？" lean on the previous turn; a whole new question does not."""
-    when = reading.when
-    only_a_topic = reading.weather_topic and not (when.date or when.times or reading.places)
-    if not (reading.fragment or (tool == WEATHER.name and (only_a_topic or reading.intent == "other"))):
-        return []
-    recent = run.store.messages.path(run.head.id, after_turn=run.head.turn - 2)
-    results = [m.data for m in recent if m.kind == "result" and m.turn < run.head.turn]
-    return [data["call"] for data in results if data["name"] == tool and "call" in data]
+class _Words:
+    """The user's message. Where the grammar reads it, the grammar decides; elsewhere a model needs evidence."""
 
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self.recent = run.store.messages.path(run.head.id, after_turn=run.head.turn - 2)
+        self.text = next(m.content for m in self.recent if m.turn == run.head.turn)
+        self.reading = read(self.text, run.settings.now())
+        self.when = self.reading.when
+        self.understood = self.reading.intent != "other" or self.reading.fragment
 
-def _inherit(call: Call, earlier: Call, when: When) -> Call:
-    args, kept = call["args"], dict(earlier["args"])
-    if when.day_assumed and (day := day_after(earlier)):
-        args = args | {"date": day}
-    if "date" in args:
-        was_span = kept.pop("end_date", None)
-        kept.pop("holiday", None)
-        if kept.get("time") == "now" or ("end_date" in args and "time" not in args):
-            kept.pop("time", None)
-        elif was_span and "end_date" not in args and call["name"] == WEATHER.name:
-            kept.setdefault("time", "all_day")
-    elif "impossible" in call:
-        kept = {key: kept[key] for key in kept.keys() & {"place", "topic"}}
-    elif "said" in earlier:
-        call = {**call, "said": earlier["said"]}
-    if "time" in args and kept.get("topic") in DAILY_TOPICS:
-        del kept["topic"]
-    if args.get("time") == "now":
-        kept = {key: kept[key] for key in kept.keys() - {"date", "end_date"}}
-    return {**call, "args": kept | args}
+    def ground(self, call: Call) -> list[Call]:
+        name, given = call["name"], valid_args(call)
+        places = self._places(name, given)
+        times = self._times(given) if name == WEATHER.name else ()
+        if earlier := self._followed_up(name):
+            topic = self.reading.weather_topic
+            return [
+                new for old in earlier for new in amended(old, self.text, self.when, places, times, topic)
+            ]
+        blank: Call = {"name": name, "args": {}}
+        calls = amended(blank, self.text, self.when, places, times, self._topic(name, given))
+        return [self._with_models_days(each, given) for each in calls]
+
+    def _followed_up(self, tool: str) -> list[Call]:
+        """The previous turn's calls, for "大阪は？" or "傘はいる？". A whole new question leans on nothing."""
+        reading, when = self.reading, self.when
+        only_a_topic = reading.weather_topic and not (when.date or when.times or reading.places)
+        follows = reading.fragment or (only_a_topic and tool == WEATHER.name)
+        return self._calls_run(tool, self.run.head.turn - 1) if follows else []
+
+    def _calls_run(self, tool: str, turn: int) -> list[Call]:
+        results = [m.data for m in self.recent if m.kind == "result" and m.turn == turn]
+        return [data["call"] for data in results if data["name"] == tool and "call" in data]
+
+    def _with_models_days(self, call: Call, given: Args) -> Call:
+        args, when = call["args"], self.when
+        if holiday := given.get("holiday"):
+            own = not self.run.guarded or _quoted(holiday, self.text)
+            args |= {"holiday": name} if (name := holiday if own else self.reading.holiday) else {}
+        if "date" not in given or when.impossible:
+            return call
+        if call["name"] == WEATHER.name and self.understood and when.date:
+            # Within a span that the user named, a model may take the days one at a time.
+            if not (when.end_date and str(when.date) <= given["date"] <= str(when.end_date)):
+                return call
+            args.setdefault("time", "all_day")
+        args.pop("end_date", None)
+        args |= {key: given[key] for key in ("date", "end_date") if key in given}
+        if args.get("end_date") == args["date"]:
+            del args["end_date"]
+        elif "end_date" in args and self.understood and not when.end_date:
+            call["unsaid_span"] = True
+        return call
+
+    def _topic(self, tool: str, given: Args) -> str | None:
+        topic, own = given.get("topic"), self.reading.weather_topic
+        if tool != WEATHER.name:
+            return topic
+        # A daily fact spares the time question, so the grammar has to see one too.
+        invented = topic in DAILY_TOPICS and self.understood and own not in DAILY_TOPICS
+        return own if invented or not topic or (own in DAILY_TOPICS and topic not in DAILY_TOPICS) else topic
+
+    def _times(self, given: Args) -> Sequence[str]:
+        time, quote = given.get("time"), given.get("time_quote", "")
+        # What the user replied earlier in this turn; or in the last, if this may be a follow-up.
+        turns = (self.run.head.turn, *(() if self.understood else (self.run.head.turn - 1,)))
+        settled = [[c["args"].get("time") for c in self._calls_run(WEATHER.name, turn)] for turn in turns]
+        if time and any(time in each for each in (self.when.times, *settled)):
+            return [time]
+        typed = [m.content for m in self.recent if m.kind in ("prompt", "reply")]
+        if time and _quoted(quote, self.text if self.when.date else "\n".join(typed)):
+            if times := read(quote, self.run.settings.now()).when.times:
+                return times
+            if self._is_unread(quote):
+                return [time]
+        return self.when.times or [*filter(None, settled[0][-1:])]
+
+    def _is_unread(self, quote: str) -> bool:
+        """Whether these words are beyond the grammar. A model may quote "tomorrow", or the whole question."""
+        reading = read(quote, self.run.settings.now())
+        return reading.intent != "weather" and not (reading.when.date or reading.when.times or reading.places)
+
+    def _places(self, tool: str, given: Args) -> Sequence[str]:
+        place, quote, named = given.get("place"), given.get("place_quote", ""), self.reading.places
+        if not place:
+            return named
+        # A place that the user names now outranks any named before.
+        text = self.text if named else self._history
+        written = [
+            name for name in spellings(place.split(",")[0].strip()) if not re.fullmatch("[ぁ-ゖ]+", name)
+        ]
+        candidates = [
+            *([place] if _quoted(place, text) else []),
+            *(name for name in named if same_place(name, place)),
+            *(name for name in written if _quoted(name, text)),  # Not in kana: 雨なら is not Nara.
+            *([quote] if _quoted(quote, text) and read_place_reply(quote) else []),
+        ]
+        if self.run.guarded:  # It shows none of a model's words.
+            return candidates[:1] or named
+        # A model's "Paris, France" finds more than パリ does. And a date has no place question to fall back on.
+        return [place] if candidates or (tool != WEATHER.name and not self.understood) else named
+
+    @cached_property
+    def _history(self) -> str:
+        """Where "there" may have been named."""
+        back = islice(self.run.store.messages.back_from(self.run.head.id), _MESSAGES_SEARCHED)
+        return "\n".join(message.content for message in back if self._may_name_a_place(message))
+
+    def _may_name_a_place(self, message: Message) -> bool:
+        # An inline question's examples are nobody's choice.
+        return message.kind in (
+            ("prompt", "reply") if self.run.guarded else ("prompt", "reply", "answer", "summary")
+        )

@@ -67,7 +67,7 @@ class Model:
         self.takes_images = not choice.builtin and accepts_images(self.client) is not False
         window = 0 if choice.builtin else context_window(choice, self.client)
         self.budget = settings.context_tokens or window - min(window // 4, _ANSWER_TOKENS)
-        self.shrunk_budget = self.budget  # Lower, once the server has reported an overflow.
+        self.shrunk_budgets: dict[str, int] = {}  # By thread, once the server has reported an overflow.
         self.last_window: dict[tuple[int, Form], Turn] = {}
 
     @property
@@ -132,10 +132,14 @@ class Model:
         return add_ai_message_chunks(AIMessageChunk(content=""), *rest)
 
 
+def _small_int(digits: str) -> int | str:
+    return int(digits) if len(digits) < 19 else digits  # A checkpoint holds 64 bits.
+
+
 def _call(chunk: ToolCallChunk) -> Call:
     # LangChain's own parser would repair broken JSON into a call that was never made.
     try:
-        args = json.loads(chunk["args"] or "{}")
+        args = json.loads(chunk["args"] or "{}", parse_int=_small_int, parse_constant=str)
     except (ValueError, RecursionError):
         args = None
     if isinstance(args, dict):

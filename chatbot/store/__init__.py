@@ -10,7 +10,7 @@ from chatbot.plaintext import one_line
 from chatbot.settings import Settings
 from chatbot.store.database import Database
 from chatbot.store.messages import Messages, searchable
-from chatbot.store.records import Kind, Message, Status
+from chatbot.store.records import Kind, Message, Status, Thread
 from chatbot.store.schema import migrate
 from chatbot.store.search import Search
 from chatbot.store.sqlite import Sqlite
@@ -41,15 +41,24 @@ class Store:
             message = self.messages.insert(
                 thread, parent, kind, content, status=status, data=data, place=place
             )
-            title = one_line(searchable(message), TITLE_LENGTH) if kind == "prompt" else None
+            title = title_from(message) if kind == "prompt" else None
             self.threads.advance(thread, message.id, title)
         return message
+
+    def fork(self, origin: Thread, base: int, new: str) -> None:
+        # Not the origin's title, which may quote a branch that the fork does not share.
+        *_, first = self.messages.back_from(base)
+        self.threads.fork(origin, base, new, title_from(first))
 
     def check(self) -> None:
         self.db.check()
 
     def close(self) -> None:
         self.db.close()
+
+
+def title_from(prompt: Message) -> str:
+    return one_line(searchable(prompt), TITLE_LENGTH)
 
 
 def open_store(settings: Settings) -> Store:

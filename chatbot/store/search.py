@@ -31,7 +31,9 @@ class Search:
         sql = f"""
             {ANCESTORS} SELECT message FROM path
             JOIN messages m ON m.id = path.id JOIN search ON message = path.id
-            WHERE {{matches}} AND turn < ? AND NOT (kind = 'result' AND data LIKE ?)
+            WHERE {{matches}} AND turn < ? AND NOT (kind = 'result' AND data LIKE ?) AND turn NOT IN (
+                SELECT turn FROM path JOIN messages USING (id) WHERE status IN ('rejected', 'refused')
+            )
             ORDER BY message DESC LIMIT ?
         """
         after = (before_turn, '{"name":"recall"%', limit)

@@ -114,12 +114,12 @@ class Threads:
             self.move_to(thread.id, number)
         return number
 
-    def fork(self, origin: Thread, base: int, new: str) -> None:
+    def fork(self, origin: Thread, base: int, new: str, title: str) -> None:
         with self._db.transaction():
             self.create(new, public=origin.public, base=base)
             self.set(new, "model", origin.model)
             self.set(new, "system", origin.system)
-            self.advance(new, base, origin.title)
+            self.advance(new, base, title)
 
     def delete(self, thread: str) -> None:
         """Remove a thread's text from the database, except what a surviving fork shares."""

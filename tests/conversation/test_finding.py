@@ -103,3 +103,9 @@ async def test_deleted_text_is_gone_from_the_file_and_its_log(model, open_chat, 
     )
     assert [text for text in gone if text in stored] == []
     assert next(iter(heads)).encode() in stored
+
+
+async def test_a_forks_title_holds_nothing_that_it_does_not_share(chat):
+    for line in ("my secret", "/edit 1 hello", "/fork"):
+        await chat.say(line)
+    assert chat.conversation.thread.title == "hello"

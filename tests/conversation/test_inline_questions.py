@@ -215,3 +215,73 @@ async def test_an_unknown_id_opens_an_empty_thread_and_one_in_a_sentence_is_a_me
     events = await chat.say(unknown)
     assert events.thread == unknown
     assert f"empty one. To go back, paste {first}" in events.text_of("notice")
+
+
+def two_calls(key, first, second, **shared):
+    return Reply(calls=[("get_weather", {key: value, **shared}) for value in (first, second)])
+
+
+@pytest.mark.parametrize(
+    ("line", "reply", "expected"),
+    [
+        (
+            "Weather in Tokyo tomorrow at 3pm?",
+            calls(date="2023-10-06", time="09:00"),
+            [("To", "2027-01-16", "15:00")],
+        ),
+        (
+            "Weather here now?",
+            calls(place="Paris", place_quote="here", time="now"),
+            [("To", "2027-01-15", "now")],
+        ),
+        (
+            "明日15時の美瑛と掛川の天気は？",
+            two_calls("place", "Biei", "Kakegawa"),
+            [("美瑛", "2027-01-16", "15:00"), ("掛川", "2027-01-16", "15:00")],
+        ),
+        (
+            "Weather tomorrow morning and evening?",
+            two_calls("time", "09:00", "18:00"),
+            [("To", "2027-01-16", "morning"), ("To", "2027-01-16", "evening")],
+        ),
+        (
+            "Weather in Honolulu tomorrow and the day after tomorrow at 3pm",
+            two_calls("date", "2027-01-16", "2027-01-17"),
+            [("Ho", "2027-01-15", "15:00"), ("Ho", "2027-01-16", "15:00")],
+        ),
+        (
+            "A long story. " * 40 + "So how is it at 3 pm?",
+            calls(time="15:00", time_quote="3 pm"),
+            [("To", "2027-01-15", "15:00")],
+        ),
+    ],
+)
+async def test_the_users_words_outrank_a_models_arguments(model, open_chat, line, reply, expected):
+    model.script(reply)
+    assert forecasts(await open_chat(CHATBOT_LOCATION="Tokyo").say(line)) == expected
+
+
+async def test_there_may_be_a_place_that_the_model_named(model, open_chat):
+    chat = open_chat(CHATBOT_LOCATION="Tokyo")
+    model.script("Paris.", calls(place="Paris", time="now"))
+    await chat.say("What is the capital of France?")
+    assert forecasts(await chat.say("What's the weather there now?"))[0][0] == "Pa"
+
+
+async def test_a_span_that_only_the_model_saw_does_not_skip_the_time_question(model, open_chat):
+    model.script(calls(date="2027-01-15", end_date="2027-01-18"))
+    assert (await open_chat().say("What's the weather in Tokyo?")).status == "waiting"
+
+
+async def test_a_model_that_takes_one_place_at_a_time_asks_for_the_time_once(model, open_chat):
+    chat = open_chat()
+    model.script(calls(place="Tokyo"), calls(place="Osaka"))
+    await chat.say("Weather in Tokyo and Osaka tomorrow?")
+    assert [time for *_, time in forecasts(await chat.say("3pm"))] == ["15:00", "15:00"]
+
+
+async def test_a_whole_new_weather_question_is_not_merged_into_the_one_that_waits(chat):
+    await chat.say("Will it snow in Tokyo on Tuesday?")
+    events = await chat.say("What's the temperature in Osaka at 3pm?")
+    assert forecasts(events) == [("Os", "2027-01-15", "15:00")]
+    assert "snow" not in events.text

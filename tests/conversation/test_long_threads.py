@@ -110,3 +110,13 @@ async def test_a_window_too_small_for_tools_still_chats_and_knows_the_date(chat,
     small = open_chat(CHATBOT_CONTEXT_TOKENS="500")
     assert {each.status for each in await talk(small, 6)} == {"answered"}
     assert "金曜日" in (await small.say("今日は何曜日？")).text
+
+
+async def test_a_message_that_the_server_finds_too_long_costs_the_thread_none_of_its_turns(model, open_chat):
+    overflow = Reply(status=400, code="context_length_exceeded")
+    model.responder = lambda messages, _: overflow if len(str(messages)) > 9000 else "short"
+    chat = open_chat()
+    await talk(chat, 6)
+    assert (await chat.say("b" * 10_000)).status == "failed"
+    await chat.say("And now?")
+    assert len(model.prompts[-1]) == 14

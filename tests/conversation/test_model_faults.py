@@ -97,3 +97,11 @@ async def test_nul_and_lone_surrogates_are_cleaned_on_the_way_in(chat, model):
     assert (await chat.say("x\x00y\udc80")).status == "answered"
     assert (await chat.say("again")).status == "answered"
     assert [m["content"] for m in model.prompts[-1][1:3]] == ["x\ufffdy\ufffd", "a\ufffdb\ufffd"]
+
+
+async def test_a_message_that_failed_before_it_could_be_blocked_does_not_block_the_thread(chat, model):
+    blocked = Reply(status=400, code="content_filter")
+    model.responder = lambda messages, _: blocked if "forbidden" in str(messages) else ANSWER
+    model.script(Reply(status=401))
+    await chat.say("forbidden words")
+    assert (await chat.say("other words")).status == "answered"

@@ -29,7 +29,9 @@ async def fold(run: Run, summary: str, turns: Sequence[Turn], budget: int, limit
         )
     )
     instructions = _INSTRUCTIONS.format(words=limit // 3)
-    rest = "\n\n".join(f"{m.type}: {m.text}" for turn in turns for m in turn.messages if m.text)
+    rest = "\n\n".join(
+        f"{m.type}: {clip(m.text, budget // 2)}" for turn in turns for m in turn.messages if m.text
+    )
     folded, usage = summary, {"input": 0, "output": 0}
     try:
         while part := clip(rest, budget - count_tokens(instructions + folded) - 30):

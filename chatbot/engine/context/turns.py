@@ -20,6 +20,7 @@ class Form(NamedTuple):
 
     tools: bool = True
     images: bool = True
+    unanswered: bool = True  # Earlier turns that got no whole answer.
     replies: bool = True  # The inline questions, and what the user replied.
 
 
@@ -30,14 +31,19 @@ class Turn:
     head: int
     messages: list[BaseMessage]
     tokens: int
+    doubtful: bool  # It holds an image, or words that no provider is known to have accepted.
 
 
 def render(stored: Sequence[Message], form: Form, *, running: bool = False) -> Turn:
     """A call is rebuilt from its result, so one that never ran can never be sent unanswered."""
-    messages = [] if stored[-1].status in ("rejected", "refused") else list(_messages(stored, form))
+    last = stored[-1]
+    unanswered = not running and (last.status != "complete" or last.kind not in ("answer", "question"))
+    left_out = last.status in ("rejected", "refused") or (unanswered and not form.unanswered)
+    messages = [] if left_out else list(_messages(stored, form))
+    doubtful = any(unanswered or isinstance(message.content, list) for message in messages)
     if messages and not running and not isinstance(messages[-1], AIMessage):
         messages.append(AIMessage(_NO_ANSWER))
-    return Turn(stored[0].turn, stored[0].parent, stored[-1].id, messages, sum(map(measure, messages)))
+    return Turn(stored[0].turn, stored[0].parent, last.id, messages, sum(map(measure, messages)), doubtful)
 
 
 def measure(message: BaseMessage) -> int:
@@ -59,7 +65,7 @@ def _messages(stored: Sequence[Message], form: Form) -> Iterator[BaseMessage]:
                 yield AIMessage(message.content)
             elif kind == "answer" and message.data.get("calls"):
                 preamble = message.content
-            elif kind == "answer" and message.content and message.status != "filtered":
+            elif kind == "answer" and message.content.strip() and message.status != "filtered":
                 yield AIMessage(message.content.removesuffix(message.data.get("footer", "")))
 
 

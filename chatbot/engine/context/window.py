@@ -28,16 +28,19 @@ class Window:
     tools: Sequence[Schema]
     tokens: int
     history: int  # The part of `tokens` that a smaller window could do without.
+    doubtful: bool
 
 
-async def fit(run: Run, instructions: str, tools: Sequence[Schema], form: Form, budget: int) -> Window:
-    """Under the guard old turns are only left out: it makes one model call, and keeps no model's prose."""
+async def fit(
+    run: Run, instructions: str, tools: Sequence[Schema], form: Form, budget: int, *, may_fold: bool
+) -> Window:
+    """Unless it may fold them, turns that do not fit are only left out."""
     overhead = MESSAGE_TOKENS + count_tokens(instructions + _SUMMARY_HEADING + json.dumps(tools))
     room = max(0, budget - overhead)
     summary = run.store.messages.get(run.head.summary) if run.head.summary else None
     text = clip(summary.content, room // 4) if summary else ""
 
-    turns = [_running_turn(run.turn(), form, run.model.budget - overhead)]
+    turns = [_running_turn(run.turn(), form._replace(images=True), run.model.budget - overhead)]
     used = turns[0].tokens
     folded_through = summary.data["through"] if summary else 0
     for turn in _turns_back(run, turns[0].parent, form):
@@ -51,8 +54,7 @@ async def fit(run: Run, instructions: str, tools: Sequence[Schema], form: Form, 
         # Half goes at once, so the prompt's prefix stays the same, and cached, for many turns.
         kept = max(1, sum(total <= room // 2 for total in accumulate(turn.tokens for turn in turns)))
         turns, old = turns[:kept], turns[kept:][::-1]
-        # A reply stays at the head while it is read, since it may yet become a turn of its own.
-        if old and not run.guarded and run.head.kind != "reply":
+        if old and may_fold:
             text = await fold(run, text, old, budget, limit=room // 4)
         used = sum(turn.tokens for turn in turns)
 
@@ -61,7 +63,9 @@ async def fit(run: Run, instructions: str, tools: Sequence[Schema], form: Form, 
     messages = [system, *(message for turn in reversed(turns) for message in turn.messages)]
     offered = [tool for tool in tools if tool is not RECALL.schema or turns[-1].number > 1]
     total = used + (count_tokens(text) if text else 0)
-    return Window(messages, offered, overhead + total, total - turns[0].tokens)
+    return Window(
+        messages, offered, overhead + total, total - turns[0].tokens, any(turn.doubtful for turn in turns[1:])
+    )
 
 
 def recent(run: Run) -> list[BaseMessage]:
