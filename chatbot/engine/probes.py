@@ -10,8 +10,8 @@ import httpx2
 from langchain_core.messages import AIMessageChunk
 from langchain_core.runnables import Runnable
 
-from chatbot.engine.clients import build_client
-from chatbot.engine.faults import diagnose
+from chatbot.engine.models.clients import build_client
+from chatbot.engine.models.faults import diagnose
 from chatbot.engine.tools import enabled
 from chatbot.engine.tools.dates import DATES
 from chatbot.engine.tools.search import WEB, WIKIPEDIA

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from chatbot.engine.model import Model
+from chatbot.engine.models.model import Model
 from chatbot.engine.state import Call, Node, State
 from chatbot.engine.tools import enabled
 from chatbot.engine.tools.tool import Tool

@@ -11,7 +11,7 @@ from langchain_core.runnables import RunnableConfig
 from langgraph.types import Command
 
 from chatbot.engine.graph import compile_graph
-from chatbot.engine.model import Model
+from chatbot.engine.models.model import Model
 from chatbot.engine.run import Run
 from chatbot.engine.saver import open_saver
 from chatbot.engine.state import State

@@ -1,6 +1,6 @@
 from langchain_core.messages import AIMessageChunk
 
-from chatbot.engine.clients import build_client
+from chatbot.engine.models.clients import build_client
 from chatbot.providers import choose_model
 from chatbot.settings import load_settings
 from tests.servers.model import KEY

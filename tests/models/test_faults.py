@@ -7,7 +7,7 @@ from time import time
 
 import pytest
 
-from chatbot.engine.faults import diagnose, ending
+from chatbot.engine.models.faults import diagnose, ending
 from tests.models.support import IMAGE, ROUTES, answer, choice_of
 from tests.servers import loopback
 from tests.servers.model import KEY, Reply

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 from langchain_core.messages import AIMessage, HumanMessage, SystemMessage, ToolMessage
 
-from chatbot.engine.clients import DEFAULT_WINDOW, accepts_images, build_client, context_window
+from chatbot.engine.models.clients import DEFAULT_WINDOW, accepts_images, build_client, context_window
 from tests.models.support import IMAGE, ROUTES, answer, choice_of
 from tests.servers.model import ANSWER, KEY, Reply
 

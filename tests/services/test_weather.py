@@ -7,7 +7,7 @@ from pydantic import ValidationError
 from wcwidth import wcswidth
 
 from chatbot.engine.tools.weather import WEATHER, WeatherArgs
-from chatbot.engine.tools.weather_terms import icon
+from chatbot.engine.tools.weather.terms import icon
 from chatbot.phrases import Problem
 from tests.servers.open_meteo import HOUR, true_sun, true_weather
 

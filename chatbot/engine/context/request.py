@@ -5,7 +5,7 @@ from typing import Any
 
 from chatbot.engine.context.turns import Form
 from chatbot.engine.context.window import fit
-from chatbot.engine.model import Completion, ModelFault, Schema
+from chatbot.engine.models.model import Completion, ModelFault, Schema
 from chatbot.engine.outcome import Unanswered
 from chatbot.engine.run import Run
 from chatbot.phrases import Phrase

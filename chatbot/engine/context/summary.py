@@ -6,7 +6,7 @@ from langchain_core.messages import HumanMessage, SystemMessage
 
 from chatbot.engine.context.tokens import clip, count_tokens
 from chatbot.engine.context.turns import Turn
-from chatbot.engine.model import ModelFault
+from chatbot.engine.models.model import ModelFault
 from chatbot.engine.run import Run
 from chatbot.phrases import Phrase
 

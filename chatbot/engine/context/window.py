@@ -10,7 +10,7 @@ from langchain_core.messages import BaseMessage, SystemMessage
 from chatbot.engine.context.summary import fold
 from chatbot.engine.context.tokens import MESSAGE_TOKENS, clip, count_tokens
 from chatbot.engine.context.turns import Form, Turn, render
-from chatbot.engine.model import Schema
+from chatbot.engine.models.model import Schema
 from chatbot.engine.outcome import Unanswered
 from chatbot.engine.run import Run
 from chatbot.engine.tools.recall import RECALL

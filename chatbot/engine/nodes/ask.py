@@ -6,7 +6,7 @@ from langgraph.types import interrupt
 
 from chatbot.engine.calls import amended, valid_args
 from chatbot.engine.context.request import NoTools, request
-from chatbot.engine.model import ModelFault
+from chatbot.engine.models.model import ModelFault
 from chatbot.engine.run import Run
 from chatbot.engine.state import Call, State
 from chatbot.engine.tools.tool import function_schema

@@ -5,7 +5,7 @@ from typing import Any
 
 from chatbot.engine.context.request import NoTools, request
 from chatbot.engine.grounding import ground
-from chatbot.engine.model import Completion
+from chatbot.engine.models.model import Completion
 from chatbot.engine.nodes.model import ask_builtin
 from chatbot.engine.run import Run
 from chatbot.engine.state import State

@@ -3,12 +3,12 @@
 from contextlib import suppress
 from typing import Any
 
-from chatbot.engine.builtin import interpret
 from chatbot.engine.context.request import NoTools, no_vision, request
 from chatbot.engine.context.window import recent
 from chatbot.engine.draft import Draft
 from chatbot.engine.grounding import ground
-from chatbot.engine.model import Completion, Model
+from chatbot.engine.models.builtin import interpret
+from chatbot.engine.models.model import Completion, Model
 from chatbot.engine.outcome import Unanswered
 from chatbot.engine.run import Run
 from chatbot.engine.state import State

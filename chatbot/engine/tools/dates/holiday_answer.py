@@ -6,8 +6,14 @@ import re
 from typing import Any
 
 from chatbot.engine.tools.arguments import require_place
-from chatbot.engine.tools.date_words import date_span, distance, full_date
-from chatbot.engine.tools.holiday_calendar import ELSEWHERE, Calendar, Holiday, observed_day, public_holiday
+from chatbot.engine.tools.dates.holiday_calendar import (
+    ELSEWHERE,
+    Calendar,
+    Holiday,
+    observed_day,
+    public_holiday,
+)
+from chatbot.engine.tools.dates.words import date_span, distance, full_date
 from chatbot.engine.tools.tool import ToolContext
 from chatbot.phrases import Phrase
 from chatbot.services.gazetteer import areas_named

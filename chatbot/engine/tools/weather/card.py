@@ -3,8 +3,8 @@
 import datetime as dt
 from typing import Any
 
-from chatbot.engine.tools.date_words import date_span, short_date
-from chatbot.engine.tools.weather_terms import INDEX, PERCENT, Terms, icon
+from chatbot.engine.tools.dates.words import date_span, short_date
+from chatbot.engine.tools.weather.terms import INDEX, PERCENT, Terms, icon
 from chatbot.phrases import Phrase
 from chatbot.services.outlook import PARTS, Figures, Hour, Outlook, Period
 

@@ -5,7 +5,7 @@ import os
 
 from langchain_core.language_models import BaseChatModel
 
-from chatbot.engine.faults import diagnose
+from chatbot.engine.models.faults import diagnose
 from chatbot.phrases import Problem
 from chatbot.providers import PROVIDERS, ModelChoice
 
@@ -27,9 +27,9 @@ def build_client(choice: ModelChoice) -> BaseChatModel:
     _forget_ambient_settings()
     try:
         if choice.provider == "watsonx":
-            from chatbot.engine.watsonx_client import connect
+            from chatbot.engine.models.watsonx_client import connect
         else:
-            from chatbot.engine.openai_client import connect
+            from chatbot.engine.models.openai_client import connect
         return connect(choice)
     except Exception as error:
         raise Problem(*diagnose(error, choice).phrase) from error

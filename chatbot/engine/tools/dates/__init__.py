@@ -6,7 +6,9 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from chatbot.engine.tools.arguments import ANY_CASE, Arguments, Date, require_place
-from chatbot.engine.tools.date_words import (
+from chatbot.engine.tools.dates.eras import era_year
+from chatbot.engine.tools.dates.holiday_answer import Answer, days_around, named_day, public_holidays
+from chatbot.engine.tools.dates.words import (
     capitalized,
     date_span,
     day_count,
@@ -17,8 +19,6 @@ from chatbot.engine.tools.date_words import (
     weekday,
     whole_period,
 )
-from chatbot.engine.tools.eras import era_year
-from chatbot.engine.tools.holiday_answer import Answer, days_around, named_day, public_holidays
 from chatbot.engine.tools.tool import Result, Tool, ToolContext
 from chatbot.language.meaning import DateTopic
 from chatbot.phrases import Phrase

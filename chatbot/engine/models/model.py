@@ -10,10 +10,10 @@ from typing import Any, cast
 from langchain_core.messages import AIMessageChunk, BaseMessage, ToolCallChunk
 from langchain_core.messages.ai import add_ai_message_chunks
 
-from chatbot.engine.builtin import BuiltinModel
-from chatbot.engine.clients import accepts_images, build_client, context_window
 from chatbot.engine.context.turns import Form, Turn
-from chatbot.engine.faults import diagnose, ending
+from chatbot.engine.models.builtin import BuiltinModel
+from chatbot.engine.models.clients import accepts_images, build_client, context_window
+from chatbot.engine.models.faults import diagnose, ending
 from chatbot.engine.outcome import Unanswered
 from chatbot.engine.state import Call
 from chatbot.phrases import Phrase, Problem

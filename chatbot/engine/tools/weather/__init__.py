@@ -6,11 +6,11 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from chatbot.engine.tools.arguments import ANY_CASE, Arguments, Date, Time, require_place
-from chatbot.engine.tools.date_words import date_span, plain_date
+from chatbot.engine.tools.dates.words import date_span, plain_date
 from chatbot.engine.tools.tool import Result, Tool, ToolContext
-from chatbot.engine.tools.weather_answer import answer
-from chatbot.engine.tools.weather_card import card, card_text, plain_figures
-from chatbot.engine.tools.weather_terms import Terms
+from chatbot.engine.tools.weather.answer import answer
+from chatbot.engine.tools.weather.card import card, card_text, plain_figures
+from chatbot.engine.tools.weather.terms import Terms
 from chatbot.language.meaning import WeatherTopic
 from chatbot.phrases import Phrase
 from chatbot.plaintext import one_line

@@ -2,9 +2,9 @@
 
 import datetime as dt
 
-from chatbot.engine.tools.date_words import capitalized, short_date
-from chatbot.engine.tools.weather_card import when
-from chatbot.engine.tools.weather_terms import INDEX, PERCENT, SNOW_CODES, SUNNY_CODES, Terms
+from chatbot.engine.tools.dates.words import capitalized, short_date
+from chatbot.engine.tools.weather.card import when
+from chatbot.engine.tools.weather.terms import INDEX, PERCENT, SNOW_CODES, SUNNY_CODES, Terms
 from chatbot.language.meaning import WeatherTopic
 from chatbot.phrases import Phrase
 from chatbot.services.outlook import FIRST_WET_CODE, Figures, Outlook
