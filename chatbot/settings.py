@@ -88,7 +88,7 @@ class Settings:
         if "://" in value:
             return value
         base = Path.cwd() if self.source("CHATBOT_DB") == "option" else self.home
-        return str(base / Path(value).expanduser())
+        return str(base / user_path(value))
 
     @property
     def lang(self) -> Lang:
@@ -155,9 +155,13 @@ def load_settings(
     return Settings(home, path, layers)
 
 
+def user_path(text: str) -> Path:
+    return Path(os.path.expanduser(text))  # noqa: PTH111 (Path's own raises on an unknown ~name.)
+
+
 def _home(environ: Mapping[str, str]) -> Path:
     if chosen := environ.get("CHATBOT_HOME", "").strip():
-        return Path(chosen).expanduser().absolute()
+        return user_path(chosen).absolute()
     checkout = Path(__file__).resolve().parent.parent
     if (checkout / "pyproject.toml").is_file() and (checkout / "checkpoints").is_dir():
         return checkout

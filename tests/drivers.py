@@ -106,6 +106,11 @@ class Terminal:
     def text(self):
         return "\n".join(self.lines)
 
+    @property
+    def typed(self):
+        """The cursor's row."""
+        return self.screen.display[self.screen.cursor.y].rstrip()
+
     def wait(self, condition):
         """Until the text is on the screen, or the function is true."""
         deadline = time.monotonic() + PATIENCE
@@ -114,8 +119,8 @@ class Terminal:
         return self.text
 
     def prompt(self):
-        """Until an empty prompt is the last thing on the screen, under its status."""
-        return self.wait(lambda: self.lines[-1] == "User:" and "Thread ID" in "".join(self.lines[-4:]))
+        """Until the cursor is at an empty prompt, above its status."""
+        return self.wait(lambda: self.typed == "User:" and "Thread ID" in self.text.rpartition("User:")[2])
 
     def type(self, keys):
         self.process.send(keys)
@@ -126,9 +131,9 @@ class Terminal:
     def say(self, line, expect):
         """Type a line, and wait for new text that holds `expect`, then for the prompt."""
         self.prompt()
-        start = len(self.lines) - 3
+        start = len(self.screen.history.top) + self.screen.cursor.y
         self.type(line + "\r")
-        self.wait(lambda: expect in "\n".join(self.lines[max(0, start) :]))
+        self.wait(lambda: expect in "\n".join(self.lines[start:]))
         return self.prompt()
 
     def finish(self, keys="quit\r"):

@@ -49,7 +49,7 @@ class Conversation(Cursor):
             thread = self.thread
             turn = self._turn(thread.turns)
             replies = [message for message in turn if message.kind == "reply"]
-            if replies and not thread.waiting and turn[-1].status != "cancelled":
+            if replies and turn[-1].status != "cancelled":
                 question = turn[turn.index(replies[-1]) - 1]
                 self.store.threads.branch_off(thread, question.id)
                 return await self._reply(question, replies[-1].content)

@@ -67,7 +67,7 @@ class Period:
 class Outlook:
     place: Place
     now: dt.datetime
-    time: str  # "HH:MM", "now" or one of PARTS.
+    time: str  # "HH:MM", "HH:MM-HH:MM", "now" or one of PARTS.
     periods: tuple[Period, ...]  # One for each date.
     figures: Figures  # Of all the periods together.
     ahead: Figures | None  # Of the hours still to come, when some have passed.
@@ -79,6 +79,14 @@ class Outlook:
 
     def clock(self, moment: dt.datetime) -> str:
         return f"{moment.astimezone(self.place.zone):%H:%M}"
+
+
+def hour_range(time: str) -> tuple[int, int] | None:
+    """The whole hours that a part of the day, or "HH:MM-HH:MM", covers. A range may run past midnight."""
+    if "-" not in time:
+        return PARTS.get(time)
+    first, last = (int(clock[:2]) + int(clock[3:]) / 60 for clock in time.split("-"))
+    return math.floor(first), math.ceil(last if last > first else last + 24)
 
 
 def last_forecast_day(now: dt.datetime) -> dt.date:
@@ -122,8 +130,8 @@ def _period(record: Record, place: Place, now: dt.datetime, date: dt.date, time:
         return (midnight + dt.timedelta(hours=hours, minutes=minutes)).astimezone(dt.UTC)
 
     local = now.astimezone(place.zone)
-    if time in PARTS:
-        start, end = map(after_midnight, PARTS[time])
+    if bounds := hour_range(time):
+        start, end = map(after_midnight, bounds)
         hours = _hours(record, start, end)
     else:
         if time != "now":

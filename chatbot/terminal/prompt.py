@@ -2,15 +2,16 @@
 
 import asyncio
 import re
-from collections.abc import Callable, Iterable
+import sys
+from collections.abc import Iterable
 
 from prompt_toolkit import PromptSession
 from prompt_toolkit.application import get_app_session
-from prompt_toolkit.filters import Condition, has_focus
-from prompt_toolkit.formatted_text import StyleAndTextTuples
+from prompt_toolkit.filters import Condition, has_focus, is_done
 from prompt_toolkit.history import History
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.keys import Keys
+from prompt_toolkit.layout import ConditionalContainer, FormattedTextControl, HSplit, Window
 from prompt_toolkit.output.vt100 import Vt100_Output
 from prompt_toolkit.utils import get_cwidth
 
@@ -19,7 +20,7 @@ from chatbot.store import Store
 from chatbot.store.ids import read_uuid
 from chatbot.terminal.completion import CommandCompleter
 from chatbot.terminal.session import Session
-from chatbot.terminal.style import shorten
+from chatbot.terminal.style import can_draw, shorten
 
 _HISTORY_LINES = 2_000
 _TYPED_COMMAND = re.compile(r"/\w+ ")
@@ -45,9 +46,8 @@ class Prompt:
         self.input = get_app_session().input
         self.output = get_app_session().output
         if isinstance(self.output, Vt100_Output):
-            self.output.enable_cpr = (
-                False  # Nothing here needs it, and each query is a round trip to wait for.
-            )
+            self.output.enable_cpr = False  # Each query is a round trip, and nothing here needs one.
+        self._status = ""
         self._command_was_typed = False
         self._deletions = session.store.threads.deletions
         self._editor = self._new_editor()
@@ -60,21 +60,23 @@ class Prompt:
             self._editor = self._new_editor()
         prefill, session.prefill = session.prefill, ""
         self._command_was_typed = False
-        self._editor.message = self._message(self._status())
+        self._status = self._details()
+        if not can_draw(sys.stdout):
+            session.output.say(self._status_rows())
         text = await self._editor.prompt_async(
             default=prefill,
             pre_run=self._preload_once_drawn,
             handle_sigint=False,
         )
-        return text, ("\n" in text.strip() and not self._command_was_typed) or bool(
-            prefill and text == prefill
-        )
+        pasted_lines = "\n" in text.strip() and not self._command_was_typed
+        return text, pasted_lines or bool(prefill)
 
     def _preload_once_drawn(self) -> None:
         asyncio.get_running_loop().call_soon(self._session.preload)
 
     def _new_editor(self) -> PromptSession[str]:
-        return PromptSession(
+        editor: PromptSession[str] = PromptSession(
+            [("bold", "User: ")],
             history=_StoredHistory(self._session.store),
             completer=CommandCompleter(self._session),
             complete_while_typing=False,
@@ -84,30 +86,26 @@ class Prompt:
             enable_suspend=True,
             tempfile_suffix=".md",
         )
+        # Below the cursor, where a resize that rewraps it cannot make the next redraw erase the answer.
+        style = "dim" if self._session.style.color else ""
+        status = Window(FormattedTextControl(self._status_rows), dont_extend_height=True, style=style)
+        editor.layout.container = HSplit([editor.layout.container, ConditionalContainer(status, ~is_done)])
+        return editor
 
-    def _status(self) -> list[str]:
+    def _details(self) -> str:
         session, conversation = self._session, self._session.conversation
         use = conversation.context_use()
         files = f"+{len(session.attachments)}" if session.attachments else ""
         title = one_line(conversation.thread.title or "", 40)
-        return [*filter(None, (session.model_name(), use and f"{use[0] / use[1]:.0%}", files, title))]
+        return " · ".join(
+            filter(None, (session.model_name(), use and f"{use[0] / use[1]:.0%}", files, title))
+        )
 
-    def _message(self, status: list[str]) -> Callable[[], StyleAndTextTuples]:
-        thread = self._session.conversation.id
-
-        def message() -> StyleAndTextTuples:
-            if self._editor.app.is_done:  # The status is not left behind in the scrollback.
-                return [("bold", "User: ")]
-            columns = self.output.get_size().columns - 1
-            rows = [f"Thread ID: {thread}"] if columns >= 47 else ["Thread ID:", thread]
-            details = " · ".join(status)
-            if get_cwidth(rows[-1] + details) + 3 <= columns:
-                rows[-1] += f" · {details}"
-            else:
-                rows.append(shorten(details, columns))
-            return [("dim" if self._session.style.color else "", "\n".join(rows) + "\n"), ("bold", "User: ")]
-
-        return message
+    def _status_rows(self) -> str:
+        thread, columns = self._session.conversation.id, self.output.get_size().columns - 1
+        label = f"Thread ID: {thread}" if columns >= 47 else f"Thread ID:\n{thread}"
+        one_row = f"{label} · {self._status}"
+        return one_row if get_cwidth(one_row) <= columns else f"{label}\n{shorten(self._status, columns)}"
 
     def _keys(self) -> KeyBindings:
         keys, editing = KeyBindings(), has_focus("DEFAULT_BUFFER")

@@ -1,5 +1,7 @@
 """The read, answer, print loop on a terminal."""
 
+import os
+import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -60,12 +62,15 @@ def _bracketed_paste(screen: Output) -> Iterator[None]:
 
 @contextmanager
 def _keeping_keys(keyboard: Input, loop: Loop) -> Iterator[None]:
-    """Keys typed during an answer wait for the next prompt, but Ctrl-C acts at once."""
+    """Keys typed during an answer wait for the next prompt, but Ctrl-C and Ctrl-Z act at once."""
 
     def read() -> None:
         for key in keyboard.read_keys():
             if key.key == Keys.ControlC:
                 loop.interrupt()
+            elif key.key == Keys.ControlZ and hasattr(signal, "SIGTSTP"):
+                with keyboard.cooked_mode():
+                    os.kill(0, signal.SIGTSTP)
             else:
                 store_typeahead(keyboard, [key])
         if keyboard.closed:

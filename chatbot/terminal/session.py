@@ -21,7 +21,7 @@ _RECAP_TURNS = 3
 
 
 def is_quit(line: str) -> bool:
-    return len(line) < 40 and fold(line).strip() in ("quit", "exit", "q", "/quit", "/exit")
+    return len(line) < 40 and fold(line).strip() in ("quit", "exit", "q", "/quit", "/exit", "/q")
 
 
 class Session:

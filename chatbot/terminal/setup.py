@@ -12,6 +12,8 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import NamedTuple
 
+from prompt_toolkit import prompt as edit_line
+
 from chatbot.phrases import Phrase, Problem
 from chatbot.plaintext import fold, one_line, printable
 from chatbot.providers import OPENAI_MODEL, OPENAI_URL, PROVIDERS, choose_model, key_variable
@@ -187,10 +189,11 @@ class _Interview:
         return answer
 
     def _read(self, prompt: str, *, hidden: bool = False) -> str:
-        at_terminal = sys.stdin.isatty()
-        typed = getpass(prompt) if hidden and at_terminal else input(prompt)
-        if not at_terminal:
+        if not sys.stdin.isatty():
+            typed = input(prompt)
             print()
+        else:
+            typed = getpass(prompt) if hidden else edit_line(prompt)
         return printable(typed).strip().lstrip("\ufeff").strip("\"'")
 
 

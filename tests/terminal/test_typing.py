@@ -58,14 +58,14 @@ def test_history_lasts_across_runs_until_its_thread_is_deleted(chatbot, model):
     terminal = chatbot.terminal("-c")
     terminal.prompt()
     terminal.type("\x1b[A")
-    terminal.wait(lambda: terminal.lines[-1] == "User: a private question")
+    terminal.wait(lambda: terminal.typed == "User: a private question")
     terminal.type("\x12older")
     terminal.wait("User: an older question")
     terminal.type("\x07\x03")
     terminal.say("/delete", "[y/N]")
     terminal.say("y", "Deleted.")
     terminal.type("\x1b[A")
-    terminal.wait(lambda: terminal.lines[-1] == "User: an older question")
+    terminal.wait(lambda: terminal.typed == "User: an older question")
 
 
 def test_tab_completes_commands_with_descriptions_and_paths(chatbot, env):
@@ -93,7 +93,7 @@ def test_the_editor_and_edit_both_bring_text_back_to_the_prompt(chatbot, model, 
     terminal.wait("First.")
     terminal.prompt()
     terminal.type("/edit 1\r")
-    terminal.wait(lambda: terminal.lines[-1] == "User: typed from the editor")
+    terminal.wait(lambda: terminal.typed == "User: typed from the editor")
     terminal.type(", edited\r")
     terminal.wait("Second.")
     assert [m["content"] for m in model.prompts[-1][1:]] == ["typed from the editor, edited"]

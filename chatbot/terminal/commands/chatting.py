@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from chatbot.phrases import Phrase, UsageProblem
 from chatbot.plaintext import fold, one_line, printable
 from chatbot.providers import PROVIDERS
+from chatbot.settings import user_path
 from chatbot.store.ids import new_id
 from chatbot.store.transcript import entries
 from chatbot.terminal.commands.registry import COMMANDS, command, optional_number
@@ -91,8 +92,8 @@ async def system(session: "Session", argument: str) -> None:
 def typed_path(argument: str) -> Path:
     """A path as typed, quoted, or dropped on the window with its spaces escaped."""
     if quoted := re.fullmatch(r"""(["'])(.*)\1""", argument):
-        return Path(quoted[2]).expanduser()
-    return Path(argument.replace("\\ ", " ")).expanduser()
+        return user_path(quoted[2])
+    return user_path(argument.replace("\\ ", " "))
 
 
 @command(

@@ -101,7 +101,10 @@ async def delete(session: "Session", argument: str) -> Outcome | None:
             return None
         session.say("Not deleted.", "消去しませんでした。")
         # Anything but a plain no was meant for the model.
-        return None if fold(reply).strip() in ("n", "no", "いいえ") else await session.send(reply)
+        from chatbot.language.replies import is_cancel
+
+        declined = fold(reply).strip() in ("n", "no", "いいえ") or is_cancel(reply)
+        return None if declined else await session.send(reply)
 
     if is_yes(argument.lstrip("-")):
         return await erase_if_confirmed("yes")

@@ -29,6 +29,7 @@ class WeatherArgs(Arguments):
     date: Date = Field(None, description="YYYY-MM-DD; the first day of a span")
     end_date: Date = Field(None, description="YYYY-MM-DD; the last day of a span")
     time: Time = Field(None, description="HH:MM, now, morning, afternoon, evening, night or all_day")
+    end_time: Time = Field(None, description="HH:MM; the end of a range that starts at time")
     topic: Annotated[WeatherTopic | None, ANY_CASE] = Field(None, description="What exactly was asked")
     time_quote: str | None = Field(None, description="The user's own words for the time of day")
     place_quote: str | None = Field(None, description="The user's own words for the place")
@@ -40,6 +41,8 @@ async def get_weather(args: WeatherArgs, ctx: ToolContext) -> Result:
     now = ctx.settings.now()
     asked = _dates(args, now, now.astimezone(place.zone).date())
     time = args.time or "all_day"
+    if ":" in time and ":" in (args.end_time or "") and args.end_time != time:
+        time += f"-{args.end_time}"
     horizon = last_forecast_day(now)
     first, last = max(asked[0], FIRST_ARCHIVED), min(asked[1], horizon)
     data: dict[str, Any] = {"place": place.label(ctx.lang), "timezone": place.timezone, "time": time}

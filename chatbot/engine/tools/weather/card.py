@@ -6,7 +6,7 @@ from typing import Any
 from chatbot.engine.tools.dates.words import date_span, short_date
 from chatbot.engine.tools.weather.terms import INDEX, PERCENT, Terms, icon
 from chatbot.phrases import Phrase
-from chatbot.services.outlook import PARTS, Figures, Hour, Outlook, Period
+from chatbot.services.outlook import Figures, Hour, Outlook, Period, hour_range
 
 CREDIT_URL = "https://open-meteo.com/"
 _MOST_HOURS_SHOWN = 8
@@ -24,11 +24,12 @@ def when(outlook: Outlook, terms: Terms) -> str:
     start, end = outlook.clock(first.start), outlook.clock(first.end)
     if outlook.time == "all_day":
         return dates
-    if part := _PART_NAMES.get(outlook.time):
-        next_day = "翌" if PARTS[outlook.time][1] > 24 else ""
-        return terms.say(
-            f"{dates}, {part.en} ({start}–{end})", f"{dates}{part.ja}（{start}〜{next_day}{end}）"
-        )
+    if bounds := hour_range(outlook.time):
+        end = "24:00" if bounds[1] == 24 else end
+        en, ja = f"{start}–{end}", f"{start}〜{'翌' * (bounds[1] > 24)}{end}"
+        if part := _PART_NAMES.get(outlook.time):
+            en, ja = f"{part.en} ({en})", f"{part.ja}（{ja}）"
+        return terms.say(f"{dates}, {en}", dates + ja)
     clock = outlook.time if outlook.time == "24:00" else start
     return terms.say(f"{dates} at {clock}", f"{dates}{clock}")
 

@@ -1,20 +1,11 @@
-"""Arguments and wiring. Each command is imported only when it is the one that runs."""
+"""The command line: its commands, their arguments, and their help in both languages."""
 
-import gc
-import io
-import os
-import sys
-from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace
-from contextlib import suppress
-from importlib import import_module
+from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError
 from pathlib import Path
 from typing import Any, NoReturn
 
 from chatbot import __version__
-from chatbot.extras import require_extra
-from chatbot.phrases import Lang, Phrase, Problem
-from chatbot.plaintext import printable
-from chatbot.settings import load_settings
+from chatbot.phrases import Lang, Phrase, UsageProblem
 
 Argument = tuple[tuple[str, ...], Phrase, dict[str, Any]]
 
@@ -29,10 +20,18 @@ def _flag(flags: str, en: str, ja: str) -> Argument:
 
 def _positive(text: str) -> int:
     if not text.isdecimal() or not 0 < int(text) < 2**31:
-        raise ArgumentTypeError("1, 2, 3, …")
+        raise ArgumentTypeError("expected a number from 1 up")
     return int(text)
 
 
+_HELP = _arg("-h --help", "show this help", "このヘルプを表示する", action="help")
+_VERSION = _arg(
+    "--version",
+    "show the version",
+    "バージョンを表示する",
+    action="version",
+    version=f"chatbot {__version__}",
+)
 _SHARED = [
     _arg("-m --model", "openai:NAME, ollama:NAME, builtin, …", "openai:NAME、ollama:NAME、builtin など"),
     _arg("--db", "a SQLite file or a postgresql:// URL", "SQLite ファイルまたは postgresql:// の URL"),
@@ -65,7 +64,7 @@ _VISITORS = _flag(
 )
 
 # Name: the module that has `run_NAME(settings, args) -> int`, a summary, and arguments.
-_COMMANDS: dict[str, tuple[str, Phrase, list[Argument]]] = {
+COMMANDS: dict[str, tuple[str, Phrase, list[Argument]]] = {
     "ask": (
         "terminal.ask",
         Phrase("ask one question", "1 回だけ質問する"),
@@ -196,66 +195,31 @@ def build_parser(lang: Lang) -> ArgumentParser:
         "A terminal chatbot. With no command, it opens a chat.",
         "ターミナルのチャットボット。コマンドを省くと会話を始めます。",
     )
-    parser = ArgumentParser(prog="chatbot", description=about.say(lang))
-    parser.add_argument("--version", action="version", version=f"chatbot {__version__}")
-    _add(parser, _CHAT + _SHARED, lang)
-    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
-    for name, (_, summary, arguments) in _COMMANDS.items():
-        command = commands.add_parser(name, help=summary.say(lang), description=summary.say(lang))
-        _add(command, arguments, lang)
+    parser = _Parser(lang, prog="chatbot", description=about.say(lang))
+    parser.add([_HELP, _VERSION, *_CHAT, *_SHARED])
+    title = Phrase("commands", "コマンド").say(lang)
+    commands = parser.add_subparsers(title=title, dest="command", metavar="COMMAND")
+    for name, (_, summary, arguments) in COMMANDS.items():
+        command = commands.add_parser(name, lang=lang, help=summary.say(lang), description=summary.say(lang))
+        command.add([_HELP, *arguments])
         # With no default here, an option given before the command survives.
-        _add(command, (_CHAT if name == "ask" else []) + _SHARED, lang, default=SUPPRESS)
+        command.add((_CHAT if name == "ask" else []) + _SHARED, default=SUPPRESS)
     return parser
 
 
-def _add(parser: ArgumentParser, arguments: list[Argument], lang: Lang, **more: Any) -> None:
-    for flags, summary, options in arguments:
-        parser.add_argument(*flags, help=summary.say(lang), **options, **more)
+class _Parser(ArgumentParser):
+    def __init__(self, lang: Lang, **options: Any) -> None:
+        super().__init__(add_help=False, **options)
+        self._lang = lang
+        self._group = self.add_argument_group(Phrase("arguments", "引数").say(lang))
 
+    def add(self, arguments: list[Argument], **more: Any) -> None:
+        for flags, summary, options in arguments:
+            self._group.add_argument(*flags, help=summary.say(self._lang), **options, **more)
 
-def run(argv: list[str]) -> int:
-    lang: Lang = "en"
-    with suppress(Problem):  # --help works whatever the state of the .env.
-        lang = load_settings().lang
-    args: Namespace = build_parser(lang).parse_args(argv)
-    try:
-        options = {
-            "CHATBOT_MODEL": args.model,
-            "CHATBOT_DB": args.db,
-            "CHATBOT_GUARD": "1" if args.guard else None,
-        }
-        settings = load_settings(options, args.env_file)
-        lang = settings.lang
-        if args.command == "serve":
-            require_extra("web", "fastapi")
-        module, name = (
-            (_COMMANDS[args.command][0], args.command) if args.command else ("terminal.chat", "chat")
+    def error(self, message: str) -> NoReturn:
+        """argparse words the cause, and has no Japanese."""
+        raise UsageProblem(
+            f"{message}. See `{self.prog} --help`.",
+            f"引数が正しくありません（{message}）。使い方は `{self.prog} --help` で確認できます。",
         )
-        status: int = getattr(import_module(f"chatbot.{module}"), f"run_{name}")(settings, args)
-        sys.stdout.flush()
-        return status
-    except Problem as problem:
-        print(f"chatbot: {printable(problem.phrase.say(lang))}", file=sys.stderr)
-        return problem.exit_status
-    except KeyboardInterrupt:
-        return 130
-    except BrokenPipeError:
-        return 1
-
-
-def main() -> NoReturn:
-    gc.set_threshold(50_000)  # The default collects hundreds of times while modules load.
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="replace")
-    try:
-        status = run(sys.argv[1:])
-    except SystemExit as leaving:
-        status = leaving.code if isinstance(leaving.code, int) else 1
-    if tracing := sys.modules.get("chatbot.engine.tracing"):
-        getattr(tracing, "finish_tracing", lambda: None)()  # Absent while it is still being imported.
-    for stream in (sys.stdout, sys.stderr):
-        with suppress(OSError):
-            stream.flush()
-    # Everything is on disk. Unloading the engine's modules one by one would take a third of a second.
-    os._exit(status)

@@ -1,0 +1,66 @@
+"""Wiring. Each command is imported only when it is the one that runs."""
+
+import gc
+import io
+import os
+import sys
+from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace
+from contextlib import suppress
+from importlib import import_module
+from pathlib import Path
+from typing import Any, NoReturn
+
+from chatbot import __version__
+from chatbot.cli.arguments import COMMANDS, build_parser
+from chatbot.extras import require_extra
+from chatbot.phrases import Lang, Phrase, Problem
+from chatbot.plaintext import printable
+from chatbot.settings import load_settings
+
+
+def run(argv: list[str]) -> int:
+    lang: Lang = "en"
+    with suppress(Problem):  # --help works whatever the state of the .env.
+        lang = load_settings().lang
+    try:
+        args = build_parser(lang).parse_args(argv)
+        options = {
+            "CHATBOT_MODEL": args.model,
+            "CHATBOT_DB": args.db,
+            "CHATBOT_GUARD": "1" if args.guard else None,
+        }
+        settings = load_settings(options, args.env_file)
+        lang = settings.lang
+        if args.command == "serve":
+            require_extra("web", "fastapi")
+        module, name = (
+            (COMMANDS[args.command][0], args.command) if args.command else ("terminal.chat", "chat")
+        )
+        status: int = getattr(import_module(f"chatbot.{module}"), f"run_{name}")(settings, args)
+        sys.stdout.flush()
+        return status
+    except Problem as problem:
+        print(f"chatbot: {printable(problem.phrase.say(lang))}", file=sys.stderr)
+        return problem.exit_status
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        return 1
+
+
+def main() -> NoReturn:
+    gc.set_threshold(50_000)  # The default collects hundreds of times while modules load.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        status = run(sys.argv[1:])
+    except SystemExit as leaving:
+        status = leaving.code if isinstance(leaving.code, int) else 1
+    if tracing := sys.modules.get("chatbot.engine.tracing"):
+        getattr(tracing, "finish_tracing", lambda: None)()  # Absent while it is still being imported.
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError):
+            stream.flush()
+    # Everything is on disk. Unloading the engine's modules one by one would take a third of a second.
+    os._exit(status)
