@@ -1,7 +1,7 @@
 """Score the built-in grammar: python benchmarks/understanding.py DATA_FOLDER [--misses]
 
-The folder holds intents.jsonl and times.jsonl (see docs/language.md). A hash of each text puts it in the
-"studied" half or the "unseen" half. Misses are listed only for the first, so the second stays a fair test.
+The folder holds intents.jsonl and times.jsonl (see docs/language.md). A hash of each text sets a quarter of
+the rows aside as "unseen". Misses are listed only for the "studied" rest, so that quarter stays a fair test.
 """
 
 import argparse
@@ -22,7 +22,7 @@ Row = dict[str, Any]
 Outcome = tuple[str, bool, object]  # The measure, whether the row passed it, and what was read.
 
 NOW = dt.datetime(2025, 6, 11, 10, 0)
-COLUMNS = [(lang, half) for lang in ("ja", "en") for half in ("studied", "unseen")]
+COLUMNS = [(lang, part) for lang in ("ja", "en") for part in ("studied", "unseen")]
 
 
 def score_intent(row: Row) -> Iterator[Outcome]:
@@ -54,17 +54,17 @@ def score_time(row: Row) -> Iterator[Outcome]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--misses", action="store_true", help="list the misses in the studied half")
+    parser.add_argument("--misses", action="store_true", help="list the misses in the studied rows")
     args = parser.parse_args()
 
     results: dict[str, dict[tuple[str, str], list[bool]]] = defaultdict(lambda: defaultdict(list))
     for name, score in (("intents.jsonl", score_intent), ("times.jsonl", score_time)):
         for line in (args.data / name).read_text(encoding="utf-8").splitlines():
             row = json.loads(line)
-            half = "unseen" if hashlib.sha256(row["text"].encode()).digest()[-1] % 2 else "studied"
+            part = "unseen" if hashlib.sha256(row["text"].encode()).digest()[-1] % 4 == 3 else "studied"
             for measure, passed, found in score(row):
-                results[measure][row["lang"], half].append(passed)
-                if args.misses and half == "studied" and not passed:
+                results[measure][row["lang"], part].append(passed)
+                if args.misses and part == "studied" and not passed:
                     print(f"{measure}: {found} for", *(value for value in row.values() if value is not None))
 
     print("| Measure |", " | ".join(" ".join(column) for column in COLUMNS), "|")

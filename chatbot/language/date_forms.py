@@ -8,7 +8,6 @@ WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun", *"月火水木金�
 NAMED_DAYS = {
     "day before yesterday": -2, "yesterday": -1, "previous day": -1, "today": 0, "current day": 0,
     "day after tomorrow": 2, "overmorrow": 2, "tomorrow": 1, "next day": 1, "following day": 1,
-    "after tomorrow": 2, "before yesterday": -2,
     "明日の翌日": 2, "明日の次の日": 2, "昨日の前日": -2, "昨日の前の日": -2,
     "一昨昨日": -3, "一昨々日": -3, "さきおととい": -3, "一昨日": -2, "おととい": -2, "おとつい": -2,
     "前々日": -2, "昨日": -1, "きのう": -1, "前日": -1, "前の日": -1, "今日": 0, "本日": 0, "きょう": 0,
@@ -68,7 +67,8 @@ FORMS = (
     ("date", rf"{_START}(?P<year>(?:19|20)\d\d) ?(?P<month>[01]\d) ?(?P<day>[0-3]\d)(?![\d-])"),
     ("either_order", rf"{_ON_WEEKDAY}{_START}(?P<month>\d\d?)(?P<mark> ?[-/.] ?)(?P<day>\d\d?)(?P=mark)"
                      rf"(?P<year>\d{{4}}|\d\d){_END}"),
-    ("nth_weekday", rf"(?:{_JA_YEAR}?{_JA_MONTH})?(?:第(?=\d)|(?=\d[番回つ]目|最))(?P<nth>\d|最初|最後|最終)(?:[番回つ]目|週目?)?の?"
+    ("nth_weekday", rf"(?:{_JA_YEAR}?{_JA_MONTH})?(?:第(?=\d)|(?=\d[番回つ]目|最))"
+                    r"(?P<nth>\d|最初|最後|最終)(?:[番回つ]目|週目?)?の?"
                     rf"{_JA_WEEKDAY}"),
     ("date", rf"{_JA_YEAR}?(?<!\d){_JA_MONTH}(?P<day>\d\d?)(?:日(?!間)|号|(?![\d時:日週つ])){_JA_ON_WEEKDAY}"),
     ("either_order", rf"{_WEEKDAY},? (?:the )?(?P<month>\d\d?)/(?P<day>\d\d?)(?![\d/])"),
@@ -90,7 +90,7 @@ FORMS = (
     ("date", rf"^{_DAY} {_MONTH} (?P<year>\d\d)$"),
     ("date", rf"{_ON_WEEKDAY}(?:\bthe )?(?<![\d:]){_DAY}(?: day)?(?: of | in |[ ,./-]*){_THAT_MONTH}(?! \d\d?th)"
              r"(?(year)|(?! \d\d?\b(?![:.]\d| ?[ap]m| oclock| in the| at night)))"),
-    ("date", rf"{_ON_WEEKDAY}(?:(?P<step>next|last|this) )?{_MONTH}[ /-]*(?:the )?{_DAY}\b{_YEAR}"),
+    ("date", rf"{_ON_WEEKDAY}(?:(?P<step>next|last|this) )?{_MONTH}[ ,/-]*(?:the )?{_DAY}\b{_YEAR}"),
     ("date", rf"\b(?P<months>this|next|last) month,? (?:on )?(?:the )?{_DAY}\b"),
     ("either_order", rf"(?<=\bon )(?P<month>\d\d?)[-.](?P<day>\d\d?){_END}"),
     ("day", rf"{_WEEKDAY},? (?:the (?=\d)|(?=\d\d?th|(?:1[3-9]|[23]\d)\b(?! \d|\.\d|h))){_DAY}\b"),
@@ -107,12 +107,12 @@ FORMS = (
     ("shift", rf"あと{_COUNT}{_JA_UNIT}(?:で|$)"),
     ("day", rf"(?<!\d){_JA_DAY}{_JA_ON_WEEKDAY}(?<=[曜日)])(?(weekday)|(?!の?(?:天気)?予報|分|先))"),
     ("counted", rf"(?<=how many ){_WEEKDAY}"),
-    ("counted", rf"{_JA_WEEKDAY}(?=[はが]何回)"),
+    ("counted", rf"(?:(?<=何回)|(?=.曜日?[はが](?:何回|いくつ))){_JA_WEEKDAY}"),
     ("weekday", rf"(?:{_STEP} )?{_WEEKDAY}"),
     ("weekday", rf"(?P<step>この前の|この|今度の|こんどの|次の|前の)?{_JA_WEEKDAY}"),
     ("shift", r"\bthe (?P<unit>day) (?:after|(?P<back>before))(?=\W*$| at )"),
     ("shift", r"@+の(?:翌|次の|(?P<back>前の?))(?P<unit>日)"),
-    ("named", rf"(?:\bthe )?(?<![a-z])(?P<name>{'|'.join(NAMED_DAYS)})(?![a-z香]|だい|と[しっ])"),
+    ("named", rf"(?:\bthe )?(?<![a-z])(?<!とう)(?P<name>{'|'.join(NAMED_DAYS)})(?![a-z香]|だい|と[しっ])"),
     ("run", rf"\b(?:the )?(?:next|coming|upcoming|following|(?P<back>last|past|previous)) {_COUNT} {_UNIT}"),
     ("run", rf"\b{_COUNT}[ -]{_UNIT}(?= (?:weather|forecast|outlook))"),
     ("weekend", r"\b(?:the )?week-?end (?P<step>after next|before last)\b"),
@@ -120,6 +120,7 @@ FORMS = (
     ("weekend", rf"(?:{_JA_WEEK}(?:週の?)?)?(?:週末|土日)"),
     ("shift", rf"\b{_COUNT} {_UNIT} (?:(?:from|after|(?P<back>before|prior to)) (?:now|@+)|later|hence|ahead|out)"),
     ("shift", rf"\b{_COUNT} (?P<unit>week)s? (?:on )?@+"),
+    ("shift", rf"^{_COUNT} {_UNIT}'? time\b"),
     ("shift", rf"\b{_COUNT} {_UNIT} (?P<back>ago|back|earlier|before(?=\W*$))\b(?: @+)?"),
     ("shift", rf"(?:@+ )?\b(?:in|after|within) {_COUNT} ?{_UNIT}(?:'? time)?"),
     ("shift", r"@+ (?P<unit>week)\b(?! of| forecast| weather)"),

@@ -10,27 +10,27 @@ from chatbot.language.zones import has_zoned_clock
 # What may stand around a question of the clock or the calendar. Anything more makes it "what time is the game".
 _ASIDES = vocabulary(
     r"""
-    what which when is are was will be would it'll it the a an this that of in on at for to from and or not do does did
-    can could may you u me us i'd i'm i we please pls tell give show say know let need want wish like wonder(?:ing)? get
-    check find out have got has happen hey hi hello ok okay so again exact(?:ly)? right correct actual precise present
-    local here there over falls? lands? comes? going gonna about full with my our area location city another other ai
-    assistant inform announce state unsure curious sure am pm wanna update obtain request thanks kindly mind telling
-    provide display read look up help share just confirm by as per time dates? days? months? year weeks? weekday hours?
-    minutes? seconds? zones? timezones? clock calendar standard eastern western central pacific mountain gmt utc
-    [ecmp][sd]?t jst coast east west any idea if whether supposed information info state remind how many much long until
-    till til since between left remaining remain more before after past pass(?:ed)? been ago away far next last upcoming
-    coming public national bank federal holidays? format military late reading says? getting yet kind enough
-    quick(?:ly)? real really capital some someone specific remember forgot forget can't don't lost track interested
-    complete end finish(?:ed)? half both also then era reiwa heisei showa taisho meiji japanese gregorian convert number
-    difference ahead behind th leap we're they already turned early might speak name mention fetch love clue detail(?:s|ed)?
-    world buddy dear friend sir now's its being moment learn see find_out figure advise repeat
+    we're what which when is are was will be would it'll it the a an this that of in on at for to from and or not do
+    does did can could may you u me us i'd i'm i we please pls tell give show say know let need want wish like
+    wonder(?:ing)? get check find out have got has happen hey hi hello ok okay so again exact(?:ly)? right correct
+    actual precise present local here there over falls? lands? comes? going gonna about full with my our area location
+    city another other ai assistant inform announce state unsure curious sure am pm wanna update obtain request thanks
+    kindly mind telling provide display read look up help share just confirm by as per time dates? days? months? year
+    weeks? weekday hours? minutes? seconds? zones? timezones? clock calendar standard eastern western central pacific
+    mountain gmt utc [ecmp][sd]?t jst bst ces?t coast east west any idea if whether supposed information info state remind how
+    many much long until till til since between left remaining remain more before after past pass(?:ed)? been ago away
+    far next last upcoming coming public national bank federal holidays? format military late reading says? getting yet
+    kind enough quick(?:ly)? real really capital some someone specific remember forgot forget can't don't lost track
+    interested complete end finish(?:ed)? half both also then era reiwa heisei showa taisho meiji japanese gregorian
+    convert number difference ahead behind th leap they already turned early might speak name mention fetch love clue
+    detail(?:s|ed)? world buddy dear friend sir now's its being moment see find_out figure advise repeat
     """,
     """
     [ぁ-ゖー] 教 知 言 分か 確認 表示 願 下さ 頂 調 聞 伝 欲 思 正[確し] 現地 現在地? 地[元域帯方] 場所 標準 [東西中]部
     太平洋 山岳 [東西]海岸 グリニッジ 協定世界 タイム ゾーン 時間帯 時[間刻計差] 日[付時数] 曜 何
     [時分秒日月年週間後前次私今残経他別目回過違] 都市 祝 祭 休 連 西暦 和暦 [元年]号 令和 平成 昭和 大正 明治 換算 変換
     直 国民 番 第 当 一体 カレンダー チェック 情報 閏 平 午[前後] 末 始 終 合 丁度 詳 国 街 町 現 形式 忘 見 読 正
-    細 世界 指 上 必要 取得 説明 報告 更新 今度 地域 エリア 国内 海外 可能 是非 具体的 本当
+    細 進 遅 早 世界 指 (?<=み)上 必要 取得 説明 報告 更新 今度 地域 エリア 国内 海外 可能 是非 具体的 本当
     """,
 )
 # These can mean nothing else, whatever stands around them.
@@ -67,25 +67,32 @@ _TOPICS: tuple[tuple[DateTopic, str], ...] = (
     ("time", r"\b(?:what|the|#|exact) hour\b|\bclock\b|\bhow late is it"),
     ("time", r"\bhow many (?:minutes|seconds|hours)\b.*(?:#|\b(?:hour|ahead|behind|left|remain\w*|difference)\b)"),
     ("time", r"何時(?!間)|なんじ|時刻|(?<![\d何])時間(?![がは]?[あな]|を(?:くだ|下)さ)|日時|時差|#.*何[分秒]"),
+    ("time", r"何時間(?:進|遅れ|早|違)"),
     ("date", r"(?<!\ba )\bdate\b|\b(?:what|which|the|#) (?:day|month|year|week)\b|\bleap year|\bhow many (?:@+|days) .*in @"),
     ("time", r"時計|\btime ?zone (?:of|is it in|is|in) (?!i\b|we\b|my|it\b)|のタイムゾーン"),
-    ("date", r"どの[日月年]|@の日は|\bwhat number day\b|^what is @+ day\W*$"),
-    ("date", r"^@+ day\W*$|^day @+\W*$|何日|なんにち|何月|何年|何週|日付|日にち|年月日|@が何回|(?:うるう|閏)年"),
+    ("date", r"どの[日月年]|@の日は|\bwhat number day\b|(?<!\ba )@ (?:day|month|year)\b"),
+    ("date", r"^@+ day\W*$|^day @+\W*$|何日|なんにち|何月|何年|何週|日付|日にち|年月日"),
+    ("date", r"@[はが](?:何回|いくつ)|何回@|(?:うるう|閏)年"),
 )  # fmt: skip
 # "Is today Friday?": one day, and a guess at it.
 _CHECKS_DAY = (
-    r"^\W*is (?:it|this|@+) (?:a |the |on )*(?:@|\d+th)|^are we (?:in |on )?@|^does @+ (?:fall|land)|^it is @+,? right|\b(?:if|whether) (?:it|@+) is @"
+    r"^\W*is (?:it|this|@+) (?:a |the |on )*(?:@|\d+th)|^are we (?:in |on )?@"
+    r"|^does @+ (?:fall|land)|^it is @+,? right|\b(?:if|whether) (?:it|@+) is @"
     r"|@ is @.*(?:\?|\b(?:right|not|is it)\b)"
-    r"|@(?:は|が|って)@+(?:か|それとも|$|です[かよ]|だっけ|でしたっけ|かな|なの|だよね|で[合あ]|\?)"
+    r"|@(?:は|が|って)@+(?:か|それとも|$|です[かよ]|だっけ|でした|だった|かな|なの|だよね|で[合あ]|\?)"
 )
 _ASKS_WHAT_DAY = (
     r"\bwhat(?: is| was)? (?:the )?(?:today|tomorrow|yesterday|current day|day after tomorrow)\W*$"
+    r"|\bwhat (?:is|was) the (?:last|1th) day of"
 )
 _CHECKS_TIME = (
     r"^\W*is it (?:already |past |after |before )?#+(?: or #+)?(?: yet| already| in .*)?\W*$"
     r"|[^@は]は[@の]*#+ですか|^もう#+(?:です|を?過ぎ|になり)"
 )
-_CONVERTS_TIME = r"\b(?:when|if) it is \d|\bwhat (?:time )?is \d[\d:]* ?(?:[ap]m|oclock)|\d時半?(?:の(?:とき|時)|なら|だと|は.*何時)"
+_CONVERTS_TIME = (
+    r"\b(?:when|if) it is \d|\bwhat (?:time )?(?:is )?\d[\d:]* ?(?:[ap]m|oclock)"
+    r"|\d時半?(?:の(?:とき|時)|なら|だと|は.*何時)"
+)
 
 
 def counts_from_today(sentence: Sentence) -> bool:

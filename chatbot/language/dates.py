@@ -12,7 +12,10 @@ from chatbot.language.sentence import DAY, Match, Sentence, has
 
 Groups = dict[str, str]
 
-_PAST = r"\b(?:was|were|did|since)\b(?! wondering| going| thinking)|(?:でし|だっ|まし|[降ふ]っ|かっ)た(?!ら|っけ|り)|経[っちつ過]|去る"
+_PAST = (
+    r"\b(?:was|were|did|since)\b(?! wondering| going| thinking)"
+    r"|(?:でし|だっ|まし|[降ふ]っ|かっ)た(?!ら|っけ|り)|経[っちつ過]|去る"
+)
 _RANGE = r"\b(?:to|until|till|through|and)\b|から|[と~-]"
 _UNTIL = r"\b(?:weather|forecast)\b.* (?:until|till|through) @|@までの(?:天気|予報)"
 _NTH = {"最初": 1, "最後": -1, "最終": -1, "last": -1}
@@ -164,9 +167,18 @@ class _Mention:
         return days if isinstance(days, tuple) else (days,)
 
 
+def _could_match(pattern: str, text: str) -> bool:
+    """A quick test that spares compiling the longest forms, which is most of the first reading's time."""
+    if "(?P<day>" in pattern and not has(r"\d", text):
+        return False
+    return not pattern.isascii() or has(r"[a-z]|\d[-/. ]+\d|\d{4}", text)
+
+
 def _mentions(sentence: Sentence) -> list[_Mention]:
     mentions: list[_Mention] = []
     for kind, pattern in FORMS:
+        if not _could_match(pattern, sentence.text):
+            continue
         for match in sentence.take(pattern, DAY):
             inside = [earlier for earlier in mentions if match.start() <= earlier.match.start() < match.end()]
             mentions = [earlier for earlier in mentions if earlier not in inside]

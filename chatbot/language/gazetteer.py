@@ -71,9 +71,9 @@ ENGLISH_NON_NAMES = _names("""
     position spot vicinity local locally current downtown sky air world somewhere anywhere everywhere elsewhere nowhere
     something anything nothing everything someone yourself myself yours mine lunch dinner breakfast picnic walk walking
     running hiking swimming golf game trip vacation holiday christmas english japanese zone timezone standard daily
-    weekly average real today tomorrow gmt utc est pst cst jst close-by hear heard wonder wondering wish keep carry open
+    weekly average real today tomorrow close-by hear heard wonder wondering wish keep carry open
     data info information situation short brief particular theory practice summary conclusion addition person private
-    public trouble love bed progress common
+    gmt utc est edt cst cdt mst mdt pst pdt bst cet cest jst public trouble love bed progress common
 """)
 # Part of a name only when written as one: "in Nice", "Hot Springs".
 ENGLISH_IF_CAPITALISED = _names("""
@@ -100,7 +100,7 @@ _JAPANESE_NON_NAMES = any_of("""
     ピクニック キャンプ ゴルフ テニス サッカー 野球 ハイキング ジョギング ランニング ドライブ デート イベント
     パーティー? ライブ コンサート レッスン テレビ ドラマ ゲーム フライト チェック.* バイト アポ ショー 結婚式 授業 旅 祭
     バーベキュー サイクリング 自転車 車 電車 運転 芝生? 窓 名前 趣味 年齢 理由 意味 調子 元気 宿題 質問 答 問題 値段
-    料理 英語 日本語 了解 不明 未定 内緒 秘密 適当 無理 ニュース ヘルプ テスト キャンセル オーケー
+    料理 英語 日本語 了解 不明 未定 内緒 秘密 適当 無理 場合 ニュース ヘルプ テスト キャンセル オーケー
 """)
 _JAPANESE_SUFFIX = r".{1,}[都道府県市区町村郡州島]|.{2,}(?:駅|空港|地方|[山湖]|温泉|高原)"
 

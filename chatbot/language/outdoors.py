@@ -25,11 +25,12 @@ _ADVICE = vocabulary(
     かぶ 被 [い行][こく]う?か
     """,
 )
+_ASKED_OF_A_DAY = r"[@#].*(?:か|かな|かしら|\?)\W*$|^(?:is|are|will|would|do)\b.*[@#]|^is it\b"
 
 _PLANS = vocabulary(
     r"""
-    outside outdoors? picnic beach barbe[cq]ue bbq sunbath\w+ swim\w* hik(?:e|ing) camping fishing sail\w* surf\w* ski(?:ing)?
-    golf\w* tennis kite bik(?:e|ing) cycling jog\w* a_(?:run|walk) garden(?:ing)? mow\w* wash_(?:the|my)_car
+    outside outdoors? picnic beach barbe[cq]ue bbq sunbath\w+ swim\w* hik(?:e|ing) camping fishing sail\w* surf\w*
+    ski(?:ing)? golf\w* tennis kite bik(?:e|ing) cycling jog\w* a_(?:run|walk) garden(?:ing)? mow\w* wash_(?:the|my)_car
     (?:laundry|washing|clothes)_out
     """,
     """
@@ -46,11 +47,12 @@ _SUITS = (
 _PRECAUTIONS = vocabulary(
     r"""
     windows?_(?:open|closed|down|up) (?:open|close)_(?:the|my)_windows? sun_?roof top_down shovel scrape de-?ice
-    salt_(?:the|my) (?:tire_)?chains winter_tires (?:water|mow)_(?:the|my)_(?:lawn|plants|garden|grass|flowers)
+    salt_(?:the|my) (?:rock|road)_salt ice_melt antifreeze (?:tire_)?chains winter_tires
+    (?:water|mow)_(?:the|my)_(?:lawn|plants|garden|grass|flowers)
     (?:cover|bring(?:_in)?)_(?:the|my)_(?:plants|garden|flowers|tomatoes) air_condition\w+ the_(?:ac|heater|heating)
     """,
     """
-    (?:窓|サンルーフ)[をは][開閉] 水やり 水を(?:や|ま[くい]|撒) 植[木物]を スタッドレス 冬用?タイヤ チェーン
+    (?:窓|サンルーフ)[をは][開閉] 水やり 水を(?:や|ま[くい]|撒) 植[木物]を 凍結防止 融雪 スタッドレス 冬用?タイヤ チェーン
     [暖冷]房 エアコン ストーブ
     """,
 )
@@ -60,25 +62,33 @@ _NEEDED = (
 )
 
 _PLEASANT = any_of("nice beautiful fine pleasant lovely clear gloomy")
+_GOING_TO = "(?:going to |gonna |supposed to |will )?(?:be |is )?"
 _WHAT_IT_IS_LIKE = "|".join((
     r"\b(?:like|look|looking|feel|nice|how is it|good|bad|pleasant|dark|bright|doing)\b.{0,12}\b(?:outside|outdoors|out there)\b",
-    rf"^(?:is|will) (?:it|@+) (?:going to |gonna )?(?:be )?(?:a )?{_PLEASANT}(?: day\b| out| in | [@#]|\W*$)",
-    rf"\bit (?:going to |will )?(?:be |is )?{_PLEASANT} (?:out|in |[@#])|\bit (?:going to )?be bad [@#]",
-    r"\bwhat is it like (?:in|out)|\bwhat (?:is|will) (?:it|@+) (?:going to )?(?:be|feel) like(?: [@#]| in |\W*$)",
-    r"\bhow is (?:it|the day) (?:out|look|in |[@#])|\b(?:beach|picnic) day\b|\bconditions (?:for|in|like|at|[@#])",
-    r"\broads?\b.*\b(?:icy|slippery|slick|wet)\b|\bsafe to drive [@#]|\bsee the stars\b",
+    rf"^(?:is|will) (?:it|@+) {_GOING_TO}(?:a )?{_PLEASANT}(?: day\b| out| in | [@#])",
+    rf"^(?:is|will) @+ {_GOING_TO}{_PLEASANT}\W*$",
+    rf"\bit {_GOING_TO}{_PLEASANT} (?:out|in |[@#])|\bit (?:going to )?be bad [@#]",
+    rf"\bwhat is it like (?:in|out)|\bwhat (?:is|will) (?:it (?=.*(?:[@#]| in ))|@+ ){_GOING_TO}(?:be|feel) like\b",
+    r"\bhow is (?:it|the day) (?:out|look|in |[@#])|\b(?:beach|picnic) day\b",
+    r"\bthe conditions (?:for|in|like|at|[@#])|\bconditions for (?:ski|surf|sail|hik|fish)",
+    r"\broads?\b.*\b(?:icy|slippery|slick|wet)\b|\bsafe to drive [@#]",
+    r"\bit (?:seems|looks|feels) (?:cold|hot|warm|chilly)\W*$|\bsee the stars [@#]",
     r"(?:道路?|路面).*(?:凍|滑)|日和|濡れ[るなずま]",
     r"(?<![海以意案])外(?:の(?:様子|状[況態]|具合)|は[@#]*(?:どう|どんな|暗い|明るい))",
 ))  # fmt: skip
 
 
-def asks_what_to_wear(text: str) -> bool:
-    return has(CLOTHES, text) and has(_ADVICE, text)
+def asks_what_to_wear(rest: str) -> bool:
+    return has(CLOTHES, rest) and (has(_ADVICE, rest) or has(_ASKED_OF_A_DAY, rest))
 
 
-def asks_about_outdoors(rest: str) -> bool:
-    """True of "is it nice out?" and "should I cover the plants?", but not of "cover the plants"."""
-    return has(_WHAT_IT_IS_LIKE, rest) or (has(_PRECAUTIONS, rest) and has(_NEEDED, rest))
+def asks_what_it_is_like(rest: str) -> bool:
+    return has(_WHAT_IT_IS_LIKE, rest)
+
+
+def asks_about_precautions(rest: str) -> bool:
+    """True of "should I cover the plants?", but not of "cover the plants"."""
+    return has(_PRECAUTIONS, rest) and has(_NEEDED, rest)
 
 
 def asks_if_day_suits(rest: str) -> bool:

@@ -28,7 +28,8 @@ _COMMAND = (
 )  # fmt: skip
 _READ_OUT = (
     r"\b(?:play|hear|listen to|turn on|call up|put on|send|explain|summari[sz]e|notify)(?: me)?(?: about| of)?"
-    r" (?:the )?(?:@+ |#+ |local |latest )?(?:weather|forecast|time|date)(?: forecast| report)?(?: [@#]| in | for |\W*$)"
+    r" (?:the )?(?:@+ |#+ |week |local |latest )?"
+    r"(?:weather|forecast|time|date)(?: forecast| report| details)?(?: [@#]| in | for |\W*$)"
     r"|(?:天気|予報|気象情報)[をの](?:再生|流して|聴|かけて|通知|要約|送って)"
 )
 # Here the verb is the user's own plan, and no order: "I want to play tennis", サングラスをかけて行く.
@@ -36,32 +37,34 @@ _OWN_PLAN = (
     r"\b(?:play|watch) (?:golf|tennis|soccer|football|baseball|cricket|outside)\b|\bput on (?=an? |my |sun)"
     r"|かけて(?=[行い出])"
 )
-# Talk about the weather, and things named after it.
-_CULTURE = vocabulary(
+# Talk about the weather, things named after it, and errands.
+_OTHER_BUSINESS = vocabulary(
     r"""
     history climate_change global_warming mars venus moon under_the_weather sounds? movie film music album band radio
     channel who difference_between dance where_is_my rain_?forests? rain_check i_(?:love|like|hate|lost|enjoy|prefer)
-    price cost insurance packing? carry[_-]on win won score treat snow_white
+    book price cost insurance packing? carry[_-]on win won score treat snow_white sell serviced? terms_and hotline
+    ice_cream cleaners? do_i_have_any
     """,
     """
-    とは[?。]?$ (?<!気温の)違い 歴史 温暖化 気候変動 火星 [のな雨]音 映画 番組 ラジオ [無な]くし 値段 いくら 設定 追加 削除 注文 予約
-    (?<!情報を)送[っ信] 雨林 メンバー 作者 誰 素晴らし 気晴らし 春雨 予報士
+    とは[?。]?$ (?<!気温の)違い 歴史 温暖化 気候変動 火星 [のな雨]音 映画 番組 ラジオ [無な]くし 値段 いくら 設定 追加
+    削除 注文 予約 (?<!情報を)送[っ信] 雨林 メンバー 作者 誰 素晴らし 気晴らし 春雨 予報士 見積 修理 掃除
     """,
 )
 # Other things that have a temperature, a forecast, a time or a date.
 _OTHER_SUBJECT = vocabulary(
     r"""
-    sales stocks? economic revenue oven bake cook\w* chicken steak meat pork turkey beef salmon fish roast grill fry boil\w* fridge freezer thermostat
-    heater ac air_condition\w+ body fever a_cold cpu engine tires? oil coffee tea beer wine food water lights? lamp
-    brightness colou?r news traffic flights? trains? bus list recipe calendar meetings? appointments? events? account
-    card convert luggage suitcase due bills? pay\w* schedul\w+ reserv\w+ expir\w+ deliver\w+ order game born i_did
-    closes? opens? starts? begins? ends? e-?mails? off vacation
+    sales stocks? economic revenue oven bake cook\w* chicken steak meat pork turkey beef salmon fish roast grill fry
+    boil\w* fridge freezer thermostat heater ac air_condition\w+ body fever a_cold(?!_(?:front|day|night|snap|\d)) cpu
+    engine tires? oil coffee tea beer wine food water lights?(?!_(?:jacket|coat|sweater))(?<!get_light) lamp brightness
+    colou?r news traffic flights? trains? bus list recipe calendar meetings? appointments? events? account card convert
+    luggage suitcase due bills? pay\w* schedul\w+ reserv\w+ expir\w+ deliver\w+ order game born i_did where stores?
+    shops? restaurants? bars? match kitchen closes? opens? starts? begins? ends? e-?mails? off vacation
     """,
     """
-    体温 オーブン エアコン 暖房 冷房 冷蔵庫 風呂 お湯 コーヒー 飲み物 料理 食べ 照明 電気 ライト 明かり 色[にを] 株 景気
-    (?<!読み)上げて 下げて 消して つけて(?![い行出]) 電話 買(?!い物) レシピ (?<!ウェザー)ニュース 交通 渋滞 電車 列車 バス 飛行機 リスト
-    カレンダー (?<!る)予定 会議 ミーティング イベント 試合 営業 [開閉]店 到着 出発 開始 始ま 終わ 配達 締め?切 期限 ゴミ
-    スケジュール
+    体温 肉 焼[くけ](?<!日焼け) 揚げ オーブン エアコン 暖房 冷房 冷蔵庫 風呂 お湯 コーヒー 飲み物 料理 食べ 照明 電気
+    ライト 明かり 色[にを] 株 景気 (?<!読み)上げて 下げて 消して つけて(?![い行出]) 電話 買(?!い物) レシピ
+    (?<!ウェザー)ニュース 交通 渋滞 電車 列車 バス 飛行機 リスト カレンダー (?<!る)予定 会議 ミーティング イベント 試合
+    営業 [開閉]店 到着 出発 開始 始ま 終わ 配達 締め?切 期限 ゴミ スケジュール
     """,
 )
 _WEATHER_ITSELF = r"\b(?:weather|rain|snow|sunny|storm|umbrella|outside)|天[気候]|気[温象]|[雨雪傘晴曇]"
@@ -81,8 +84,12 @@ def wants_other_work(words: str) -> bool:
     return has(_WORK, words) or has(_COMMAND, words)
 
 
+def is_other_business(words: str) -> bool:
+    return has(_OTHER_BUSINESS, words)
+
+
 def has_other_subject(words: str) -> bool:
     """True of "the oven's temperature" and "a film about rain", but not of "will it rain on the game?"."""
     if has(_CLEAR_QUESTION, words):
         return False
-    return has(_CULTURE, words) or (has(_OTHER_SUBJECT, words) and not has(_WEATHER_ITSELF, words))
+    return is_other_business(words) or (has(_OTHER_SUBJECT, words) and not has(_WEATHER_ITSELF, words))

@@ -47,7 +47,7 @@ def read(text: str, now: dt.datetime) -> Reading:
             dated = replace(dated, times=("all_day",))
         return Reading("weather", dated, places, weather_topic=topic, holiday=holiday)
     if asked := date_topic(sentence, without_places):
-        if asked == "time" and converts_a_time(sentence):
+        if asked == "time" and (when.offset or converts_a_time(sentence)):
             return Reading("other", when)
         places = places or zone_cities(sentence.text)
         if checks_a_day(sentence):

@@ -13,6 +13,20 @@ DAY, TIME = "@", "#"
 Match = re.Match[str]
 
 _ERA_LETTERS = {"r": "令和", "h": "平成", "s": "昭和"}
+_KANA_HOURS = (
+    "いち",
+    "に",
+    "さん",
+    "よ",
+    "ご",
+    "ろく",
+    "しち",
+    "はち",
+    "く",
+    "じゅう",
+    "じゅういち",
+    "じゅうに",
+)
 _READINGS = {
     "ついたち": "1日", "ほんじつ": "今日", "みょうにち": "明日", "みょうごにち": "明後日", "よくじつ": "明日",
     "いっさくじつ": "一昨日", "さくじつ": "昨日", "ぜんじつ": "昨日", "げつよう": "月曜", "かようび": "火曜日",
@@ -38,6 +52,8 @@ _SPELLINGS: tuple[tuple[str, str | Callable[[Match], str]], ...] = (
     (r"\b(?:tom+or+ow|tmrw?|tomm?oro|2moro)(?:'?s)?\b", "tomorrow"),
     (r"\b(today|yesterday|tonight|week|weekend|morning|afternoon|evening|[a-z]{3,6}day)'s\b", r"\1"),
     (r"\btodays\b", "today"),
+    (r"^(?:after tomorrow|before yesterday)", r"day \g<0>"),
+    (r"\b(?:beginning|start)(?= of (?:(?:this|next) (?:month|year)))", "first day"),
     (r"\b(?:this|(?:the )?same) time(?= (?:tomorrow|yesterday))|(?<=日の)(?:この|同じ)時[間刻]", "now"),
     (r"\b(?:toni(?:ght|te)s?|overnight)\b", "today night"),
     (r"\bthis (early |late )?(morning|afternoon|evening|night|noon)\b", r"today \1\2"),
@@ -52,6 +68,7 @@ _SPELLINGS: tuple[tuple[str, str | Callable[[Match], str]], ...] = (
     (r"(?<=[明大正昭平令][治正和成])元年", "1年"),
     ("|".join(_READINGS), lambda m: _READINGS[m[0]]),
     (r"(?<=曜)び", "日"),
+    (rf"^({'|'.join(_KANA_HOURS)})じ(?=$|はん|[ごでかくの])", lambda m: f"{_KANA_HOURS.index(m[1]) + 1}時"),
     (r"(?<=\d)じ(?!ゃ)", "時"),
     (r"^お?ひる(?=$|[ごでかくの])", "昼"),
     (r"(?<=\d時)はん", "半"),
@@ -69,6 +86,7 @@ _SPELLINGS: tuple[tuple[str, str | Callable[[Match], str]], ...] = (
     (r"\b([01]\d|2[0-3]) ?([0-5]\d) ?(?:hours|hrs)\b(?! (?:ago|from|later))", r"\1:\2"),
     (r"(?<=\d) more(?= (?:minute|hour|day|week))|\banother (?=\d)", ""),
     (r"半時間", "30分"),
+    (r"(?<=\bin )(\d\d?)h(\d\d)\b", r"\1 hours \2 minutes"),
     (r"(?:(?<=[分日間月年])(?:経|た)(?:ったら|つと))", "後"),
     (r"(?<=\d時)[のを](?=\d\d?分(?:前|過ぎ))", ""),
     (r"正午の?(?=\d\d?分)", "12時"),

@@ -56,6 +56,7 @@ _CLOCKS = (
     rf"{_HOUR}(?:[ .]?(?P<minute>\d\d))?{_OF_DAY}",
     rf"(?:{_AT}|(?<=morning )|(?<=noon )|(?<=evening )|(?<=night ))"
     rf"(?P<hour>\d\d?)(?:[ .]?(?P<minute>\d\d))?{_NOT_COUNTED}",
+    r"(?<=@ )(?P<hour>\d\d?)(?:\.(?P<minute>\d\d))?$",
     rf"{_HOUR}(?= ?(?:-|~|to|and|or) ?#)",
 )
 BARE_CLOCK = rf"{_HOUR}(?:[ .]?(?P<minute>\d\d))?(?![\d日])"

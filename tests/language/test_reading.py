@@ -24,6 +24,14 @@ NOW = dt.datetime(2025, 6, 11, 10, 0)
         ("should I bring a jacket to the game", "clothing"),
         ("what time does the sun set", "sunset"),
         ("weather in Hot Springs", None),
+        ("What will the weather be in Story City?", None),
+        ("is it supposed to be nice this weekend", None),
+        ("should I bring the plants in tonight", None),
+        ("明日ゴルフに行けるかな", None),
+        ("スタッドレスタイヤは必要？", None),
+        ("would a hoodie be ok today", "clothing"),
+        ("手袋をつけていくべきですか", "clothing"),
+        ("フロリダは暑い", "temperature"),
     ],
 )
 def test_weather_questions_and_what_they_are_about(text, topic):
@@ -77,6 +85,15 @@ def test_date_questions_and_what_they_ask_for(text, topic, holiday):
             "what time does the shop close",
             "what's the sales forecast",
         ),
+        *("can I book a golf lesson tomorrow", "open the window", "エアコンの掃除が必要", "見積もりを教えて"),
+        *("thanks for today", "in short", "夕飯は？", "なるほど", "すごい", "OK", "cool", "Python"),
+        *(
+            "what time is 3pm EST in Tokyo",
+            "when it's 3pm in London what time is it in Tokyo",
+            "東京が15時のときロンドンは何時",
+            "what time will it be in 3 hours",
+            "旧暦で今日は何日",
+        ),
     ],
 )
 def test_other_messages_are_neither_questions_nor_follow_ups(text):
@@ -129,6 +146,27 @@ def test_a_lone_day_time_or_place_is_a_fragment(text, when, places):
 @pytest.mark.parametrize("text", ["when will it rain tomorrow?", "明日は何時から雨？"])
 def test_asking_when_it_will_rain_means_the_whole_day(text):
     assert read(text, NOW).when.times == ("all_day",)
+
+
+@pytest.mark.parametrize(
+    ("text", "city"),
+    [
+        ("what time is it in EST", "New York"),
+        ("太平洋標準時は今何時", "Los Angeles"),
+        ("time in Paris CET", "Paris"),
+    ],
+)
+def test_a_time_zone_stands_for_a_city_unless_one_is_named(text, city):
+    assert read(text, NOW).places == (city,)
+
+
+@pytest.mark.parametrize("text", ["weather tomorrow at 3pm EST", "明日の日本時間15時のパリの天気"])
+def test_a_time_in_another_zone_is_left_to_be_asked(text):
+    assert read(text, NOW).when == When(dt.date(2025, 6, 12))
+
+
+def test_a_weekday_that_is_being_counted_is_not_the_next_one():
+    assert read("how many Fridays are there in July", NOW).when.date == dt.date(2025, 7, 1)
 
 
 def test_the_weather_on_a_named_day_has_its_date():

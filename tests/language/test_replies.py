@@ -10,9 +10,9 @@ NOW = dt.datetime(2025, 6, 11, 10, 0)
 @pytest.mark.parametrize(
     ("time", "replies"),
     [
-        ("15:00", ["15", "3", "１５", "around three, please", "15時の天気を教えて？"]),
+        ("15:00", ["15", "3", "１５", "さんじ", "around three, please", "15時の天気を教えて？"]),
         ("15:30", ["1530"]),
-        ("12:00", ["noon"]),
+        ("12:00", ["noon", "ひる"]),
         ("afternoon", ["pm", "午後で"]),
         ("all_day", ["いつでも", "whenever", "一日中", "一日"]),
         (None, ["hmm", "I have 3 cats", "1+1は？", "わからない"]),
@@ -33,6 +33,7 @@ def test_a_bare_number_that_is_no_hour_is_impossible():
         ("沼津と三島でお願いします", ["沼津", "三島"]),
         ("in Paris, Texas", ["Paris, Texas"]),
         ("osaka please", ["osaka"]),
+        ("とうきょう", ["とうきょう"]),
         ("Nice", ["Nice"]),
         ("The Hague", ["The Hague"]),
         *[

@@ -27,6 +27,10 @@ def day(text):
         ("07-04", ["7月の第1金曜日", "the first Friday of July", "来月四日", "Fri 7/4"]),
         ("06-30", ["今月末", "the last day of the month", "30.6.2025"]),
         ("2026-03-03", ["March 3rd", "三月三日"]),
+        ("06-13", ["明日の翌日", "after tomorrow", "in 2 more days", "二日経ったら"]),
+        ("06-26", ["2 weeks after tomorrow"]),
+        ("06-24", ["Tuesday in two weeks"]),
+        ("07-01", ["来月の初日", "the start of next month", "July, 1st"]),
         ("2028-02-29", ["Feb 29"]),
         (
             "2019-05-01",
@@ -66,6 +70,7 @@ def test_a_span_has_both_ends(first, last, texts):
         (["20:00"], ["夜8時", "午後八時", "２０：００", "8 p.m.", "eight in the evening", "二十時"]),
         (["15:30"], ["3時半", "half past three", "at 3:30", "three thirty pm", "15h30"]),
         (["06:45"], ["朝7時15分前", "a quarter to seven in the morning"]),
+        (["11:45"], ["正午の15分前", "quarter of twelve", "1145 hours"]),
         (["03:00"], ["03:00", "午前3時", "3am"]),
         (["12:00"], ["正午", "お昼ごろ", "noon", "12pm"]),
         (["00:00"], ["午前0時", "12 am"]),
