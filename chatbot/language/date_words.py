@@ -24,6 +24,7 @@ _ASIDES = vocabulary(
     interested complete end finish(?:ed)? half both also then era reiwa heisei showa taisho meiji japanese gregorian
     convert number difference ahead behind th leap they already turned early might speak name mention fetch love clue
     detail(?:s|ed)? world buddy dear friend sir now's its being moment see find_out figure advise repeat
+    where chance trouble according within loud wise isn't down back different countries cities s
     """,
     """
     [ぁ-ゖー] 教 知 言 分か 確認 表示 願 下さ 頂 調 聞 伝 欲 思 正[確し] 現地 現在地? 地[元域帯方] 場所 標準 [東西中]部
@@ -43,7 +44,7 @@ _UNMISTAKABLE = (
 # These hold unless the sentence is about a meeting, a bill or the like.
 _LIKELY = (
     r"\b(?:the|local|exact) (?:time|date) (?:in (?!which|my)|is\W*$|[@#]|right #)|\btime (?:difference|is it)\b(?! best| safe)"
-    r"|\bday of the week\b|\bwhat is the (?:time|date)\W*$|\b(?:need|know) the (?:time|date)(?: for (?:my|this)\b|\W*$)"
+    r"|\bday of (?:the )?week\b|\bwhat is the (?:time|date)\W*$|\b(?:need|know) the (?:time|date)(?: for (?:my|this)\b|\W*$)"
     r"|\b(?:what|which) (?:day|date)\b(?: (?:is|was|will|does|it|be|on|the))* @|@ (?:falls?|comes?|lands?) on (?:what|which)"
     r"|@[はがって]*(?:何曜|何日(?!間))|@の(?:日付|曜日)|#の?(?:時間|時刻|日付|日時)[はをが]|時差|現地時[間刻]"
 )
@@ -67,22 +68,25 @@ _TOPICS: tuple[tuple[DateTopic, str], ...] = (
     ("time", r"\b(?:what|the|#|exact) hour\b|\bclock\b|\bhow late is it"),
     ("time", r"\bhow many (?:minutes|seconds|hours)\b.*(?:#|\b(?:hour|ahead|behind|left|remain\w*|difference)\b)"),
     ("time", r"何時(?!間)|なんじ|時刻|(?<![\d何])時間(?![がは]?[あな]|を(?:くだ|下)さ)|日時|時差|#.*何[分秒]"),
-    ("time", r"何時間(?:進|遅れ|早|違)"),
-    ("date", r"(?<!\ba )\bdate\b|\b(?:what|which|the|#) (?:day|month|year|week)\b|\bleap year|\bhow many (?:@+|days) .*in @"),
+    ("time", r"何時間(?:進|遅れ|早|違)|\bhow (?:far|much) (?:ahead|behind)\b|\blocal hour\b"),
+    ("date", r"(?<!\ba )\bdate\b|\b(?:what|which|the|#) (?:day|month|year|week)\b|\bleap year"),
     ("time", r"時計|\btime ?zone (?:of|is it in|is|in) (?!i\b|we\b|my|it\b)|のタイムゾーン"),
+    ("date", r"@ (?:is|was|will be) what\b|\bwhat @+ is\W*$|\bday of @"),
+    ("date", r"\b(?:how many|number of) (?:@+|days|weeks) (?:.* )?@|\b(?:tell|give) me a date\W*$|\bis this day\W*$"),
     ("date", r"どの[日月年]|@の日は|\bwhat number day\b|(?<!\ba )@ (?:day|month|year)\b"),
     ("date", r"^@+ day\W*$|^day @+\W*$|何日|なんにち|何月|何年|何週|日付|日にち|年月日"),
     ("date", r"@[はが](?:何回|いくつ)|何回@|(?:うるう|閏)年"),
 )  # fmt: skip
 # "Is today Friday?": one day, and a guess at it.
 _CHECKS_DAY = (
-    r"^\W*is (?:it|this|@+) (?:a |the |on )*(?:@|\d+th)|^are we (?:in |on )?@"
+    r"^\W*(?:is|was) (?:it|this|@+) (?:a |the |on )*(?:@|\d+th)|^are we (?:in |on )?@"
     r"|^does @+ (?:fall|land)|^it is @+,? right|\b(?:if|whether) (?:it|@+) is @"
-    r"|@ is @.*(?:\?|\b(?:right|not|is it)\b)"
+    r"|@ is @.*(?:\?|\b(?:right|not|is it|isn't it)\b)"
     r"|@(?:は|が|って)@+(?:か|それとも|$|です[かよ]|だっけ|でした|だった|かな|なの|だよね|で[合あ]|\?)"
 )
 _ASKS_WHAT_DAY = (
     r"\bwhat(?: is| was)? (?:the )?(?:today|tomorrow|yesterday|current day|day after tomorrow)\W*$"
+    r"|\bwhich is today\W*$|\bwhat (?:is|was) \d+ (?:day|week|month)s? (?:from|after|before|ago)"
     r"|\bwhat (?:is|was) the (?:last|1th) day of"
 )
 _CHECKS_TIME = (

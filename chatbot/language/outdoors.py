@@ -19,7 +19,8 @@ CLOTHES = vocabulary(
     """,
 )
 _ADVICE = vocabulary(
-    "need(?:ed)? should wear(?:ing)? bring take carry dress necessary required have_to enough ok(?:ay)? too or grab put_on",
+    "need(?:ed)? should wear(?:ing)? bring take carry dress necessary required have_to enough ok(?:ay)? too or grab put_on"
+    " without leave_my handy useful",
     """
     必要 どっち [い要][るりら] べき [方ほ]う?が いい よい 良い 着 履 持[っ参ち] 干 乾 大丈夫 平気 十分 服装 出かけ 行け
     かぶ 被 [い行][こく]う?か
@@ -67,9 +68,10 @@ _WHAT_IT_IS_LIKE = "|".join((
     r"\b(?:like|look|looking|feel|nice|how is it|good|bad|pleasant|dark|bright|doing)\b.{0,12}\b(?:outside|outdoors|out there)\b",
     rf"^(?:is|will) (?:it|@+) {_GOING_TO}(?:a )?{_PLEASANT}(?: day\b| out| in | [@#])",
     rf"^(?:is|will) @+ {_GOING_TO}{_PLEASANT}\W*$",
-    rf"\bit {_GOING_TO}{_PLEASANT} (?:out|in |[@#])|\bit (?:going to )?be bad [@#]",
+    rf"\bit {_GOING_TO}{_PLEASANT} (?:out|in |at |[@#])|\bit (?:going to )?be bad [@#]",
     rf"\bwhat is it like (?:in|out)|\bwhat (?:is|will) (?:it (?=.*(?:[@#]| in ))|@+ ){_GOING_TO}(?:be|feel) like\b",
     r"\bhow is (?:it|the day) (?:out|look|in |[@#])|\b(?:beach|picnic) day\b",
+    r"^(?:how (?:is|are things) |(?:the )?conditions )outside|\bwhat it is like (?:out|in )",
     r"\bthe conditions (?:for|in|like|at|[@#])|\bconditions for (?:ski|surf|sail|hik|fish)",
     r"\broads?\b.*\b(?:icy|slippery|slick|wet)\b|\bsafe to drive [@#]",
     r"\bit (?:seems|looks|feels) (?:cold|hot|warm|chilly)\W*$|\bsee the stars [@#]",

@@ -9,7 +9,7 @@ _WORK = vocabulary(
     r"""
     poems? poetry haiku limerick story essay songs? lyrics jokes? script python javascript sql api translate pretend
     ignore playlist podcast alarms? timers? reminders? remind_me_(?!what|of_the|the) notif\w+ wake_me
-    why explain define definition meaning (?:does|do)_.*_mean spell causes?
+    why explain define definition meaning (?:does|do)_.*_mean spell causes?(?!_delay)
     how_(?:does|do|is|are)_\w+(?:_\w+)?_(?:work|form|formed|made|measured) favou?rite do_you_(?:like|love|hate|prefer)
     """,
     """
@@ -27,9 +27,9 @@ _COMMAND = (
     """)
 )  # fmt: skip
 _READ_OUT = (
-    r"\b(?:play|hear|listen to|turn on|call up|put on|send|explain|summari[sz]e|notify)(?: me)?(?: about| of)?"
+    r"\b(?:play|hear|listen to|turn on|call up|put (?:on|up)|turn to|send|explain|summari[sz]e|notify)(?: me)?(?: about| of)?"
     r" (?:the )?(?:@+ |#+ |week |local |latest )?"
-    r"(?:weather|forecast|time|date)(?: forecast| report| details)?(?: [@#]| in | for |\W*$)"
+    r"(?:weather|forecast|temperature|time|date)(?: forecast| report| details)?(?: [@#]| in | for |\W*$)"
     r"|(?:天気|予報|気象情報)[をの](?:再生|流して|聴|かけて|通知|要約|送って)"
 )
 # Here the verb is the user's own plan, and no order: "I want to play tennis", サングラスをかけて行く.
@@ -58,7 +58,7 @@ _OTHER_SUBJECT = vocabulary(
     engine tires? oil coffee tea beer wine food water lights?(?!_(?:jacket|coat|sweater))(?<!get_light) lamp brightness
     colou?r news traffic flights? trains? bus list recipe calendar meetings? appointments? events? account card convert
     luggage suitcase due bills? pay\w* schedul\w+ reserv\w+ expir\w+ deliver\w+ order game born i_did where stores?
-    shops? restaurants? bars? match kitchen closes? opens? starts? begins? ends? e-?mails? off vacation
+    shops? restaurants? bars? match kitchen closes? opens? starts? begins? ends? e-?mails? (?<!cool_)off vacation
     """,
     """
     体温 肉 焼[くけ](?<!日焼け) 揚げ オーブン エアコン 暖房 冷房 冷蔵庫 風呂 お湯 コーヒー 飲み物 料理 食べ 照明 電気

@@ -45,6 +45,7 @@ _SPELLINGS: tuple[tuple[str, str | Callable[[Match], str]], ...] = (
     (r"[〜–—−‐]", lambda m: "~" if m[0] == "〜" else "-"),
     (r"(?<=[ぁ-鿿]) (?=\d)|(?<=\d) (?=[年月日時分])", ""),
     (r"\b(what|how|it|when|where|that|who)'?s\b", r"\1 is"),
+    (r"\bwhat'll\b", "what will"),
     (r"(?<![a-z])([ap]) ?\. ?m\b\.?|(?<=\d )([ap]) m\b", lambda m: f"{m[1] or m[2]}m"),
     (r"\b(?:[a-z]\. ?){1,3}[a-z]\b\.?", lambda m: re.sub("[. ]", "", m[0])),
     (r"\bin the ([ap]m)\b", r"\1"),

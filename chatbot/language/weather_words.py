@@ -41,6 +41,7 @@ _VAGUE = vocabulary(
     visibility (?:below|above)_0 frigid scorching sweltering (?:going_to|gonna|will_it)_pour outlook
     (?:the|air)_pressure feels_like (?:any|an?)_(?:alerts?|warnings?|advisor\\w+) be_(?:above|below|over|under)_\\d+
     how_many_inches(?!_(?:in|are_in|is)) get_light a_depression
+    how_(?:high|low)_will_it (?:the|today|tomorrow)_(?:max|min)(?:imum)? coming_down soaked slippery
     """,
     """
     暑 寒 暖か 温か[いく] あたたか あったか 涼し さむ[いく] あつ[いく] 冷え[る込ま] 温度 何度(?!も) 気候 凍[るっり結] 雲
@@ -52,8 +53,8 @@ _VAGUE = vocabulary(
 _SETTING = (
     r"[@#]"
     r"|\b(?:outside|outdoors|out there|out\W*$|(?:is|will|does|was) it"
-    r"|(?:if|whether|think) it|it (?:will|going|gonna|be|get)|in [a-z])"
-    r"|\bhow is the (?:sky|wind|sun)|\b(?:hot|cold|warm)(?:te|e)st day|\bchances? of|\bwill i get wet"
+    r"|(?:if|whether|think) it|it (?:will|going|gonna|be|get|is|feels)|will things|in [a-z])"
+    r"|\bhow is the (?:sky|wind|sun)|\b(?:hot|cold|warm)(?:te|e)st day|\bchances? of"
     r"|\bhow (?:hot|cold|warm|chilly)\b(?! (?:is|are) (?!it\b))"
     r"|\bthe (?:high|low|wind|climate|heat)(?: like)?\W*$|\bgoing to be\b|教えて|知りたい"
     r"|\bhow many degrees\W*$|\bthe (?:wind|sun|sky) (?:like|shining|out|blowing|clear)|\bit'll be|外|まで[上下]が"
@@ -61,7 +62,7 @@ _SETTING = (
     r"|^(?:[暑寒]い|涼しい|暖かい|温度は|風)(?:の|どう)?$|くな(?:る|りそう)の?$"
     r"|\b(?:near|around) (?:me|here)\b|\b(?:my|this) (?:area|location|city)\b"
     r"|\b(?:will there be|is there|are there) (?:any |much |a lot of )?(?:wind|sun|cloud|ice|a breeze)"
-    r"|\bthe skies\b|\bwill we (?:get|have|see)\b"
+    r"|^feels|\bthe skies\b|\bwill i get\b|\bwill we (?:get|have|see)\b"
 )
 _REMARK = (
     r"\bin here\W*$|^(?:what|who) is (?:hot|cool)\b|^(?:what (?:a|1)|nice|lovely|beautiful|great|terrible)\b[^?]*$"
@@ -73,7 +74,8 @@ _TOPICS: tuple[tuple[WeatherTopic, str], ...] = (
     ("sunrise", r"\bsunrise|\bsun (?:\w+ )?(?:rise|come up)|\bget light|日の出|日が昇|明るくな"),
     ("sunset", r"\bsunset|\bsun (?:\w+ )?(?:set|go down)|\bget dark|日の入|日没|日が[沈暮]|暗くな"),
     ("high", r"(?:\bthe|@) high\b(?! wind| chance)|\bhighs\b|\b(?:high(?:est)?|max(?:imum)?) (?:temp|and low)"),
-    ("high", r"\bhottest|最高(?:気温|温度|・?最低)"),
+    ("high", r"\bhottest|\bhow high will|(?:\bthe|@) max|最高(?:気温|温度|・?最低)"),
+    ("low", r"\bhow low will|(?:\bthe|@) min(?:imum)?\b"),
     ("low", r"(?:\bthe|@) low\b|\blows\b|\b(?:low(?:est)?|min(?:imum)?) temp|\bcoldest|最低(?:気温|温度)"),
     ("uv", r"\buv\b|\bsun ?(?:screen|block|burn|cream)|紫外線|日焼け|日傘"),
     ("umbrella", r"umbrella|\brain ?(?:coat|boots|jacket|gear)|傘|かさ[はがをい]|レイン|雨具|合羽|カッパ|長靴"),

@@ -44,6 +44,8 @@ def test_weather_questions_and_what_they_are_about(text, topic):
     [
         ("今日から100日後は何日？", "date", None),
         ("あさっては何曜日", "weekday", None),
+        ("what is 10 days from today", "date", None),
+        ("how far behind is Los Angeles", "time", None),
         ("is it Friday?", "weekday", None),
         ("沼津は今何時？", "time", None),
         ("do you have the time", "time", None),
@@ -85,7 +87,13 @@ def test_date_questions_and_what_they_ask_for(text, topic, holiday):
             "what time does the shop close",
             "what's the sales forecast",
         ),
-        *("can I book a golf lesson tomorrow", "open the window", "エアコンの掃除が必要", "見積もりを教えて"),
+        *(
+            "can I book a golf lesson tomorrow",
+            "open the window",
+            "what is Halloween",
+            "エアコンの掃除が必要",
+            "見積もりを教えて",
+        ),
         *("thanks for today", "in short", "夕飯は？", "なるほど", "すごい", "OK", "cool", "Python"),
         *(
             "what time is 3pm EST in Tokyo",
