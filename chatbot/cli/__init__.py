@@ -4,16 +4,13 @@ import gc
 import io
 import os
 import sys
-from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace
 from contextlib import suppress
 from importlib import import_module
-from pathlib import Path
-from typing import Any, NoReturn
+from typing import NoReturn
 
-from chatbot import __version__
 from chatbot.cli.arguments import COMMANDS, build_parser
 from chatbot.extras import require_extra
-from chatbot.phrases import Lang, Phrase, Problem
+from chatbot.phrases import Lang, Problem
 from chatbot.plaintext import printable
 from chatbot.settings import load_settings
 

@@ -5,7 +5,9 @@ from collections.abc import Container, Iterable, Mapping
 Parents = Mapping[int, int | None]
 
 
-def climb(parents: Parents, head: int | None, known: Container[int | None] = ()) -> tuple[list[int], int | None]:
+def climb(
+    parents: Parents, head: int | None, known: Container[int | None] = ()
+) -> tuple[list[int], int | None]:
     """The messages from `head` back to the first known one, and that one: None if the root is passed."""
     passed = []
     while head is not None and head not in known:
