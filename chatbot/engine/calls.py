@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import date, timedelta
+from datetime import datetime
 from typing import Any
 
 from pydantic import ValidationError
@@ -14,11 +14,13 @@ from chatbot.engine.tools import GROUNDED
 from chatbot.engine.tools.weather import WEATHER
 from chatbot.events import ToolCall
 from chatbot.language.meaning import DAILY_TOPICS, When
+from chatbot.language.replies import read_time_reply
 from chatbot.language.when import read_when
 from chatbot.phrases import Problem
 from chatbot.plaintext import fold, one_line
 
 _CLOCK_WORDS = re.compile(r"[:時]|\d ?[ap]\.?m|o'clock")
+_AFTER_NOON = ("afternoon", "evening", "night")
 
 
 def valid_args(call: Call) -> dict[str, Any]:
@@ -44,9 +46,13 @@ def amended(
     """The call with what `text` adds or changes: one for each of its places and times."""
     call = {**call, "args": dict(call["args"])}
     args, weather = call["args"], call["name"] == WEATHER.name
+    moment = _moment(args, when)
+    if moment:
+        when = read_time_reply(text, moment)
+        times = times and when.times
+    if when.or_later and args.get("time") in _AFTER_NOON:
+        times = times and [when.or_later]
     day = when.date
-    if when.day_assumed and args.get("date", str(date.max)) < str(date.max):
-        day = date.fromisoformat(args["date"]) + timedelta(days=1)  # "25時" counts from the day in hand.
 
     if day or (times and _CLOCK_WORDS.search(fold(call.get("impossible", "")))):
         call.pop("impossible", None)
@@ -64,6 +70,12 @@ def amended(
     if day:
         args |= {"date": str(day)} | ({"end_date": str(when.end_date)} if when.end_date else {})
         call["said"] = text  # Short, or the grammar would not have read it.
+    if moment:
+        call.pop("said", None)  # The day in hand was on the place's clock already.
+    if times or "time" not in args:
+        args.pop("end_time", None)
+    if weather and when.until and tuple(times) == when.times:
+        args["end_time"] = when.until
     if times and args.get("topic") in DAILY_TOPICS:
         del args["topic"]
     if topic:
@@ -73,6 +85,14 @@ def amended(
         for place in [{"place": name} for name in places] or [{}]
         for time in [{"time": each} for each in times if weather] or [{}]
     ]
+
+
+def _moment(args: dict[str, Any], when: When) -> datetime | None:
+    """What "the next day" or "an hour later" counts from, if the call has it."""
+    clock = args["time"] if ":" in args.get("time", "") else None
+    if not (when.relative and "date" in args and (clock or not when.offset)):
+        return None
+    return datetime.fromisoformat(f"{args['date']}T{min(clock or '12:00', '23:59')}")
 
 
 async def on_local_clock(run: Run, call: Call) -> Call:

@@ -12,6 +12,7 @@ from chatbot.engine.state import Call
 from chatbot.engine.tools import GROUNDED
 from chatbot.engine.tools.weather import WEATHER
 from chatbot.language.meaning import DAILY_TOPICS
+from chatbot.language.places import says_there
 from chatbot.language.reading import read
 from chatbot.language.replies import read_place_reply
 from chatbot.plaintext import fold
@@ -41,6 +42,10 @@ def _quoted(quote: str | None, text: str) -> bool:
     return re.search(f"(?<![a-z]){re.escape(fold(quote))}(?![a-z])", fold(text)) is not None
 
 
+def _without(args: Args, name: str) -> Args:
+    return {key: value for key, value in args.items() if key != name}
+
+
 class _Words:
     """The user's message. Where the grammar reads it, the grammar decides; elsewhere a model needs evidence."""
 
@@ -66,15 +71,27 @@ class _Words:
         return [self._with_models_days(each, given) for each in calls]
 
     def _followed_up(self, tool: str) -> list[Call]:
-        """The previous turn's calls, for "大阪は？" or "傘はいる？". A whole new question leans on nothing."""
+        """The previous turn's calls, for "大阪は？" or "夜は雨？". A whole new question leans on nothing."""
         reading, when = self.reading, self.when
-        only_a_topic = reading.weather_topic and not (when.date or when.times or reading.places)
-        follows = reading.fragment or (only_a_topic and tool == WEATHER.name)
-        return self._calls_run(tool, self.run.head.turn - 1) if follows else []
+        earlier = self._calls_run(tool, self.run.head.turn - 1)
+        if reading.fragment:
+            return earlier
+        partial = not reading.places and when.time != "now" if when.times else reading.weather_topic
+        if tool == WEATHER.name and (when.relative or (partial and not when.date)):
+            return [{**call, "args": _without(call["args"], "topic")} for call in earlier]
+        return earlier if when.relative else []
 
     def _calls_run(self, tool: str, turn: int) -> list[Call]:
         results = [m.data for m in self.recent if m.kind == "result" and m.turn == turn]
-        return [data["call"] for data in results if data["name"] == tool and "call" in data]
+        return [self._in_hand(data) for data in results if data["name"] == tool and "call" in data]
+
+    def _in_hand(self, result: Args) -> Call:
+        """The call as it was made; or, to count on from it, with the day and time that it came to."""
+        call: Call = result["call"]
+        if not (self.when.relative and "date" in result["data"]):
+            return call
+        settled = {key: result["args"][key] for key in call["args"]} | {"date": result["data"]["date"]}
+        return {**call, "args": settled}
 
     def _with_models_days(self, call: Call, given: Args) -> Call:
         args, when = call["args"], self.when
@@ -109,7 +126,7 @@ class _Words:
         # What the user replied earlier in this turn; or in the last, if this may be a follow-up.
         turns = (self.run.head.turn, *(() if self.understood else (self.run.head.turn - 1,)))
         settled = [[c["args"].get("time") for c in self._calls_run(WEATHER.name, turn)] for turn in turns]
-        if time and any(time in each for each in (self.when.times, *settled)):
+        if time and any(time in each for each in (self.when.times, [self.when.or_later], *settled)):
             return [time]
         typed = [m.content for m in self.recent if m.kind in ("prompt", "reply")]
         if time and _quoted(quote, self.text if self.when.date else "\n".join(typed)):
@@ -127,7 +144,8 @@ class _Words:
     def _places(self, tool: str, given: Args) -> Sequence[str]:
         place, quote, named = given.get("place"), given.get("place_quote", ""), self.reading.places
         if not place:
-            return named
+            there = self.run.head.place if not named and says_there(self.text) else None
+            return [there] if there else named
         # A place that the user names now outranks any named before.
         text = self.text if named else self._history
         written = [

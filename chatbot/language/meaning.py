@@ -1,7 +1,7 @@
 """What the grammar can find in a message."""
 
 import datetime as dt
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 Intent = Literal["weather", "date", "search", "other"]
@@ -23,11 +23,11 @@ class When:
     date: dt.date | None = None
     end_date: dt.date | None = None  # Inclusive. Set for a span, or the second of two dates.
     times: tuple[str, ...] = ()  # Each "HH:MM" or one of NAMED_TIMES, in the order said.
+    until: str | None = None  # "HH:MM": the end of a range that starts at the one time in `times`.
     impossible: str | None = None  # The words of a date or time that cannot exist, such as 2月30日.
     offset: dt.timedelta | None = None  # For "in 2 hours", from which `date` and `times` were worked out.
-    day_assumed: bool = (
-        False  # "25時" with no day: `date` is tomorrow, but means the day after the one in hand.
-    )
+    relative: bool = False  # "25時", "the next day": counted from now, but meant from the moment in hand.
+    or_later: str | None = field(default=None, compare=False)  # The 20:00 that a plain "at 8" may mean.
 
     @property
     def time(self) -> str | None:

@@ -66,6 +66,14 @@ def _is_place(sentence: Sentence, name: Name) -> bool:
     return has(_ENGLISH_BEFORE_NAME, before) and not before.endswith("the ")
 
 
+def says_there(text: str) -> bool:
+    """Whether the text points back to a place that was named earlier."""
+    return has(
+        r"(?<!\bis )(?<!\bare )(?<!\bhi )\bthere\b(?! (?:is|are)\b)|そこ|あちら|向こう|現地",
+        fold(text[:LONGEST]),
+    )
+
+
 def home_place(text: str) -> str | None:
     """The place in a statement of where the user is, such as "I live in Leeds"."""
     # Every message comes through here on its way to the model, and the full grammar takes 90 ms to compile.

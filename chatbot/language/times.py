@@ -3,8 +3,9 @@
 import datetime as dt
 import re
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from chatbot.language.sentence import TIME, Match, Sentence, has, vocabulary
+from chatbot.language.sentence import TIME, Match, Sentence, any_of, has, vocabulary
 
 _PARTS = {
     "all_day": vocabulary(
@@ -40,7 +41,11 @@ _OF_DAY = r"(?= (?:in the |at |@+ )?(?:early |late )?(?:morning|afternoon|evenin
 _NOT_COUNTED = (
     r"(?![\d/%]|[.:-]\d| ?(?:th|degree|percent|min|hour|day|week|month|year|mile|km|people)|[a-z°])"
 )
-_AT = r"(?:(?<=\bat )|(?<=\baround )|(?<=\babout )|(?<=\bby ))"
+_BEFORE_HOUR = (
+    r"\bat around about \bby after before until #_to from_\d_to from_\d\d_to between_\d_and between_\d\d_and"
+    " morning noon evening night"
+)
+_AT = any_of(" ".join(f"(?<={words}_)" for words in _BEFORE_HOUR.split()))
 _CLOCKS = (
     r"(?<!\d)(?P<hour>\d\d?)時(?!間)(?:(?P<fraction>半)|(?P<minute>\d\d?)(?:分(?:\d\d?秒)?|(?![\d日月時]))(?P<to>前)?)?",
     r"\b(?:a )?(?:(?P<fraction>half|quarter)|(?P<minute>\d\d?)(?: min(?:ute)?s?)?)"
@@ -54,8 +59,7 @@ _CLOCKS = (
     r"(?:\b12 )?\b(?P<hour>noon|mid[ -]?day|lunch ?time|mid[ -]?night)(?:ish)?\b(?: 12\b)?",
     r"(?P<hour>正午|真夜中(?!の?#)|お?昼(?![過す前間下食寝]|ご[は飯]|の?#))",
     rf"{_HOUR}(?:[ .]?(?P<minute>\d\d))?{_OF_DAY}",
-    rf"(?:{_AT}|(?<=morning )|(?<=noon )|(?<=evening )|(?<=night ))"
-    rf"(?P<hour>\d\d?)(?:[ .]?(?P<minute>\d\d))?{_NOT_COUNTED}",
+    rf"{_AT}(?P<hour>\d\d?)(?:[ .]?(?P<minute>\d\d))?{_NOT_COUNTED}",
     r"(?<=@ )(?P<hour>\d\d?)(?:\.(?P<minute>\d\d))?$",
     rf"{_HOUR}(?= ?(?:-|~|to|and|or) ?#)",
 )
@@ -75,16 +79,26 @@ _OFFSETS = (
 _NAMED_HOURS = {"midnight": 24, "真夜中": 24}
 _SECONDS = {"h": 3600, "時": 3600, "m": 60, "分": 60, "s": 1}
 _FRACTIONS = {"半": 30, "half": 30, "quarter": 15}
-_DAY = 24 * 60
+_DAY, _HALF_DAY = 24 * 60, 12 * 60
+_PLAIN_HOUR = r"^(?!.*\b[ap]m|.*\d[ap])(?:\D*\b)?(?:[1-9]|1[0-2])(?!\d)"
+_FROM_TO = r"# ?(?:to|until|till?|through|[-~]|から) ?#|\bbetween # and #|#と#の間"
+_FROM = r"\b(?:after|from) #|# onwards?\b|#(?:以[降後]|から)"
+_UNTIL = r"\b(?:before|until|till) #|#まで"
 
 
 @dataclass(frozen=True)
 class Times:
     times: tuple[str, ...] = ()
-    past_midnight: bool = (
-        False  # The first time belongs to the day after the one named: 25時, "tonight at 1".
-    )
+    past_midnight: bool = False  # The first time is of the day after the one named: 25時, "tonight at 1".
+    until: str | None = None
+    or_later: str | None = None
     impossible: str | None = None
+
+
+class _Clock(NamedTuple):
+    match: Match
+    minutes: int
+    either_half: bool  # Nothing says whether it is before or after noon.
 
 
 def take_offset(sentence: Sentence) -> dt.timedelta | None:
@@ -111,9 +125,8 @@ def take_times(sentence: Sentence, *, bare_numbers: bool = False) -> Times:
     parts += [(match, "afternoon") for match in sentence.take("昼", TIME)]
     says_now = bool(list(sentence.take(_NOW, TIME)))
 
-    found: list[tuple[int, str]] = []
+    read: list[_Clock] = []
     qualifiers: set[Match] = set()
-    past_midnight = False
     for clock in clocks:
         beside = sorted(
             (part for part in parts if _qualifies(sentence, part[0], clock)), key=lambda p: _gap(p[0], clock)
@@ -121,15 +134,38 @@ def take_times(sentence: Sentence, *, bare_numbers: bool = False) -> Times:
         qualifiers.update(match for match, _ in beside)
         part = beside[0][1] if beside else _shared_half(sentence, clock, clocks)
         try:
-            minutes = _minutes(clock, part)
+            read.append(_Clock(clock, _minutes(clock, part), not beside and has(_PLAIN_HOUR, clock[0])))
         except ValueError:
             return Times(impossible=sentence.quote(*clock.span()))
-        if not found:
-            past_midnight = minutes >= _DAY
-        found.append((clock.start(), "{:02}:{:02}".format(*divmod(minutes % _DAY, 60))))
-    found += [(match.start(), name) for match, name in parts if match not in qualifiers]
-    times = tuple(dict.fromkeys(time for _, time in sorted(found)))
-    return Times(times or (("now",) if says_now else ()), past_midnight)
+    named = [(match.start(), name) for match, name in parts if match not in qualifiers]
+    if not named and (bounds := _range(sentence.rest, read)):
+        return Times((_written(bounds[0]),), bounds[0] >= _DAY, _written(bounds[1]).replace("00:00", "24:00"))
+    found = sorted(named + [(clock.match.start(), _written(clock.minutes)) for clock in read])
+    times = tuple(dict.fromkeys(time for _, time in found)) or (("now",) if says_now else ())
+    early = len(found) == len(read) == 1 and read[0].either_half and read[0].minutes < _HALF_DAY
+    or_later = _written(read[0].minutes + _HALF_DAY) if early else None
+    return Times(times, bool(read) and read[0].minutes >= _DAY, or_later=or_later)
+
+
+def _written(minutes: int) -> str:
+    return "{:02}:{:02}".format(*divmod(minutes % _DAY, 60))
+
+
+def _range(rest: str, clocks: list[_Clock]) -> tuple[int, int] | None:
+    """The minutes from and until which "9 to 5", "after 3pm" or 15時まで runs."""
+    if len(clocks) not in (1, 2):
+        return None
+    first, last = clocks[0], clocks[-1]
+    shape = re.sub("#+(?:(?: in the | at | |の)#+)*|[ごこ]ろ|頃", lambda m: "#" * ("#" in m[0]), rest)
+    if first is not last:
+        if not has(_FROM_TO, shape):
+            return None
+        # A plain closing hour is the first one after the opening: the 2 of "22時から2時".
+        length = (last.minutes - first.minutes) % (_HALF_DAY if last.either_half else _DAY)
+        return first.minutes, first.minutes + (length or _HALF_DAY)
+    if has(_FROM, shape) and first.minutes < _DAY:
+        return first.minutes, _DAY
+    return (0, first.minutes) if has(_UNTIL, shape) and 0 < first.minutes <= _DAY else None
 
 
 def _gap(one: Match, other: Match) -> int:

@@ -103,6 +103,39 @@ async def test_follow_ups_keep_the_rest(chat):
     assert (await chat.say("明日の天気は？")).status == "waiting"
 
 
+@pytest.mark.parametrize(
+    ("first", "then", "expected"),
+    [
+        ("明日の15時の天気は？", "夜は雨？", ("東京", "2027-01-16", "night")),
+        ("明日の15時の天気は？", "Will it rain in Osaka?", ("Os", "2027-01-16", "15:00")),
+        ("明日の15時の天気は？", "今の天気は？", ("東京", "2027-01-15", "now")),
+        ("明日の15時の天気は？", "その翌日は？", ("東京", "2027-01-17", "15:00")),
+        ("月曜の15時の天気は？", "前日の天気は？", ("東京", "2027-01-17", "15:00")),
+        ("明日の15時の天気は？", "月曜の前日は？", ("東京", "2027-01-17", "15:00")),
+        ("明日の23時の天気は？", "その2時間後は？", ("東京", "2027-01-17", "01:00")),
+        ("明日の15時の天気は？", "2時間後は？", ("東京", "2027-01-15", "12:00")),
+        ("Weather at 3pm?", "And an hour later?", ("To", "2027-01-15", "16:00")),
+        ("Weather in Honolulu tomorrow at 3pm", "And the next day?", ("Ho", "2027-01-16", "15:00")),
+        ("明日の夜の天気は？", "8時は？", ("東京", "2027-01-16", "20:00")),
+        ("明日の朝の天気は？", "8時は？", ("東京", "2027-01-16", "08:00")),
+        ("明日の朝の天気は？", "朝じゃなくて夜", ("東京", "2027-01-16", "night")),
+        ("明日の朝の天気は？", "東京じゃなくて大阪", ("大阪", "2027-01-16", "morning")),
+        ("明日の天気は？", "15時以降", ("東京", "2027-01-16", "15:00-24:00")),
+        ("明日の9時から17時の天気は？", "大阪は？", ("大阪", "2027-01-16", "09:00-17:00")),
+        ("明日の9時から17時の天気は？", "20時は？", ("東京", "2027-01-16", "20:00")),
+    ],
+)
+async def test_a_follow_up_counts_from_what_is_in_hand(chat, first, then, expected):
+    await chat.say(first)
+    assert forecasts(await chat.say(then)) == [expected]
+
+
+@pytest.mark.parametrize("line", ["What time is it there?", "そこは今何時？"])
+async def test_the_time_there_is_that_of_the_last_forecast(chat, line):
+    await chat.say("Weather in Honolulu now")
+    assert (await chat.say(line)).of("tool_result")[0]["data"]["now"].endswith("-10:00")
+
+
 async def test_two_places_ask_for_the_time_once_and_both_follow_up(chat):
     assert len((await chat.say("明日の東京と大阪の天気は？")).of("question")) == 1
     assert forecasts(await chat.say("9時")) == [
@@ -229,6 +262,7 @@ def two_calls(key, first, second, **shared):
             calls(date="2023-10-06", time="09:00"),
             [("To", "2027-01-16", "15:00")],
         ),
+        ("Rain during dinner at 8?", calls(time="20:00"), [("To", "2027-01-15", "20:00")]),
         (
             "Weather here now?",
             calls(place="Paris", place_quote="here", time="now"),

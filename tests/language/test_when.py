@@ -74,7 +74,8 @@ def test_a_span_has_both_ends(first, last, texts):
         (["03:00"], ["03:00", "午前3時", "3am"]),
         (["12:00"], ["正午", "お昼ごろ", "noon", "12pm"]),
         (["00:00"], ["午前0時", "12 am"]),
-        (["19:00", "21:00"], ["from 7 to 9pm", "午後7時から9時"]),
+        (["19:00", "21:00"], ["at 7 and 9pm", "午後7時と9時"]),
+        (["evening"], ["朝じゃなくて夕方", "not the morning, the evening", "evening, not morning"]),
         (["morning", "night"], ["朝と夜", "in the morning and at night"]),
         (["now"], ["今", "right now", "現在の"]),
         (["all_day"], ["一日中", "all day"]),
@@ -99,11 +100,46 @@ def test_a_time_is_read_however_it_is_written(expected, texts):
 )
 def test_some_words_give_both_day_and_time(text, date, time):
     when = read_when(text, NOW)
-    assert (when.date, when.times, when.day_assumed) == (day(date), (time,), False)
+    assert (when.date, when.times, when.relative) == (day(date), (time,), False)
+
+
+@pytest.mark.parametrize(
+    ("start", "end", "texts"),
+    [
+        ("19:00", "21:00", ["from 7 to 9pm", "午後7時から9時", "19:00〜21:00", "between 7 and 9 pm"]),
+        ("09:00", "17:00", ["9時から17時まで", "朝9時ごろから5時まで", "from 9am until 5", "from 9 to 5"]),
+        ("22:00", "02:00", ["22時から2時", "夜10時から2時", "10pm to 2am", "22時から26時"]),
+        ("15:00", "24:00", ["after 3pm", "15時以降", "from 3 in the afternoon", "3pm until midnight"]),
+        ("00:00", "12:00", ["before noon", "正午まで"]),
+    ],
+)
+def test_a_range_of_hours_has_both_ends(start, end, texts):
+    expected = When(times=(start,), until=end)
+    assert {text: read_when(text, NOW) for text in texts} == dict.fromkeys(texts, expected)
 
 
 def test_an_hour_past_midnight_says_that_its_day_was_assumed():
-    assert read_when("25時", NOW) == When(day("06-12"), times=("01:00",), day_assumed=True)
+    assert read_when("25時", NOW) == When(day("06-12"), times=("01:00",), relative=True)
+
+
+@pytest.mark.parametrize(
+    ("relative", "texts"),
+    [
+        (True, ["翌日", "その3日後", "the day before", "2 days later", "an hour earlier"]),
+        (
+            False,
+            [
+                "3日後",
+                "3日後の前日",
+                "tomorrow and the next day",
+                "later on Friday",
+                "the day after tomorrow",
+            ],
+        ),
+    ],
+)
+def test_only_words_that_name_no_day_to_count_from_are_relative(relative, texts):
+    assert {text: read_when(text, NOW).relative for text in texts} == dict.fromkeys(texts, relative)
 
 
 def test_an_offset_is_elapsed_time_across_a_clock_change():

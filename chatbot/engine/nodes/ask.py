@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from langgraph.types import interrupt
 
-from chatbot.engine.calls import amended, valid_args
+from chatbot.engine.calls import amended, on_local_clock, valid_args
 from chatbot.engine.context.request import NoTools, request
 from chatbot.engine.models.model import ModelFault
 from chatbot.engine.run import Run
@@ -62,8 +62,9 @@ async def ask(run: Run, state: State) -> State:
             has_place = wants_place and "place" in args and args["place"] not in question.data["unknown"]
             has_time = not wants_place and "time" in args and "impossible" not in call
             topic = reading.weather_topic if call["name"] == WEATHER.name else None
+            in_hand = await on_local_clock(run, call) if when.relative else call
             changed = amended(
-                call, text, when, () if has_place else places, () if has_time else when.times, topic
+                in_hand, text, when, () if has_place else places, () if has_time else when.times, topic
             )
         calls += [each for each in changed if each not in calls]
     return run.then("check", calls)
