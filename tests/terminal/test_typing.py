@@ -104,7 +104,7 @@ def test_the_picker_filters_as_you_type_and_marks_waiting_threads(chatbot):
     terminal = chatbot.terminal()
     terminal.prompt()
     terminal.type("/threads\r")
-    assert "[waiting] 明日の大阪の天気は？" in terminal.wait("What day is it?")
+    assert "What day is it?" in terminal.wait("[waiting] 明日の大阪の天気は？")
     terminal.type("大阪")
     terminal.wait(lambda: "What day is it?" not in terminal.text)
     terminal.type("\r")
