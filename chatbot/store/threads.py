@@ -32,7 +32,7 @@ class Threads:
     def newest(self, limit: int | None = None, *, visitors: bool = False) -> list[Thread]:
         """The owner's threads that hold a message, and visitors' too if asked for."""
         rows = self._db.query(
-            f"{_THREADS} WHERE recency IS NOT NULL AND public <= ? ORDER BY recency DESC LIMIT ?",
+            f"{_THREADS} WHERE recency IS NOT NULL AND public <= ? ORDER BY recency DESC, t.id LIMIT ?",
             int(visitors),
             limit or WHOLE_PATH,
         )

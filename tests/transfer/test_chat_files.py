@@ -23,6 +23,21 @@ def test_each_line_is_one_thread_however_often_it_is_imported(database, files):
     assert len(json.loads(files.dump())["threads"]) == 4
 
 
+def test_undated_lines_are_listed_last_line_first(database, files, chatbot):
+    imported = files.load(files.write("".join(line(f"q{n}") for n in range(50))))
+    listed = json.loads(chatbot.run("threads", "--json").stdout)
+    assert [thread["id"] for thread in listed] == [thread["id"] for thread in reversed(imported)]
+
+
+def test_threads_of_one_moment_are_listed_by_id(database, files, chatbot):
+    chats = [
+        conversation("a", a=node(None, "user", f"q{n}")) | {"conversation_id": str(n)} for n in range(20)
+    ]
+    imported = files.load(files.write(chats))
+    listed = json.loads(chatbot.run("threads", "--json").stdout)
+    assert [thread["id"] for thread in listed] == sorted(thread["id"] for thread in imported)
+
+
 def test_a_line_that_has_grown_extends_its_thread_but_one_that_differs_does_not(files):
     [old] = files.load(files.write(line("hi", "ho", "a", "A")))
     other, grown = files.load(files.write(line("hi", "ho", "x", "X") + line("hi", "ho", "a", "A", "b", "B")))

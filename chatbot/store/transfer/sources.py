@@ -20,6 +20,7 @@ from chatbot.store.transfer.export import VERSION
 from chatbot.store.transfer.record import MOST_NESTING, ThreadRecord, too_deep
 
 MOST_BYTES = 1024 * MB
+_SECONDS_APART = 1e-5  # Undated records count back from the file's time, so that they keep their order.
 
 
 class Incoming(NamedTuple):
@@ -56,7 +57,14 @@ class Source:
 
 def json_sources(path: Path) -> list[Source]:
     text = decode_text(read_bytes(path, MOST_BYTES), str(path))
-    read = partial(_read, saved=max(0, path.stat().st_mtime), seen=Counter[str]())
+    saved, seen = path.stat().st_mtime, Counter[str]()
+
+    def read(record: Any, from_end: int) -> Incoming:
+        return _read(record, max(0, saved - from_end * _SECONDS_APART), seen)
+
+    def read_line(line: str, from_end: int) -> Incoming:
+        return read(json.loads(line), from_end)
+
     try:
         records = _records(json.loads(text), str(path))
     except RecursionError:
@@ -70,10 +78,13 @@ def json_sources(path: Path) -> list[Source]:
         if not any(_is_record(line) for _, line in lines):
             raise _not_readable(str(path), str(error)) from None
         return [
-            Source(Phrase(f"line {n}", f"{n} 行目"), partial(lambda line: read(json.loads(line)), line))
+            Source(Phrase(f"line {n}", f"{n} 行目"), partial(read_line, line, lines[-1][0] - n))
             for n, line in lines
         ]
-    return [Source(_name(number, record), partial(read, record)) for number, record in enumerate(records, 1)]
+    return [
+        Source(_name(n, record), partial(read, record, len(records) - n))
+        for n, record in enumerate(records, 1)
+    ]
 
 
 def _records(document: Any, file: str) -> list[Any]:
