@@ -1,5 +1,6 @@
 """What several nodes do with a pending call."""
 
+import json
 import re
 from collections.abc import Sequence
 from contextlib import suppress
@@ -38,6 +39,24 @@ def lacks_time(call: Call) -> bool:
     args = call["args"]
     span = "end_date" in args and "unsaid_span" not in call
     return call["name"] == WEATHER.name and not ("time" in args or span or args.get("topic") in DAILY_TOPICS)
+
+
+def with_remembered_place(run: Run, call: Call) -> Call:
+    if call["name"] == WEATHER.name and run.head.place:
+        return {**call, "args": {"place": run.head.place} | call["args"]}
+    return call
+
+
+def without_repeats(run: Run, calls: list[Call]) -> list[Call]:
+    """Each call once in a turn, unless it failed. A small model may repeat one for ever."""
+    results = [m.data for m in run.turn() if m.kind == "result" and m.status == "complete"]
+    done = {_identity(data.get("call", data)) for data in results}
+    distinct = {_identity(with_remembered_place(run, call)): call for call in calls}
+    return [call for identity, call in distinct.items() if identity not in done]
+
+
+def _identity(call: Call) -> str:
+    return json.dumps([call["name"], call["args"]], sort_keys=True)
 
 
 def amended(

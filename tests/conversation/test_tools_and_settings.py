@@ -70,6 +70,27 @@ async def test_a_model_that_never_stops_searching_is_stopped(chat, model, search
     assert offered(model) == set()
 
 
+@pytest.mark.parametrize(
+    ("lines", "call"),
+    [
+        (["Tell me about Tokyo"], ("search_wikipedia", {"query": "Tokyo"})),
+        (["Weather in Tokyo tomorrow?", "3 pm"], ("get_weather", {"place": "Tokyo"})),
+        (["Weather now?", "Osaka"], ("get_weather", {"time": "now"})),
+    ],
+)
+async def test_a_repeated_call_runs_once_and_the_model_then_has_to_answer(chat, model, lines, call):
+    model.responder = lambda _, body: Reply(calls=[call, call]) if body.get("tools") else "There."
+    events = [await chat.say(line) for line in lines][-1]
+    assert (len(events.of("tool_result")), len(model.prompts)) == (1, 3)
+    assert events.text.startswith("There.")
+
+
+async def test_a_call_that_failed_may_be_made_again(chat, model, search):
+    search.fail(403, times=1)
+    model.script(wikipedia("Tokyo"), wikipedia("Tokyo"))
+    assert "Sources:" in (await chat.say("Tell me about Tokyo")).text
+
+
 async def test_builtin_takes_an_explicit_request_in_the_users_language(search, open_chat):
     text = (await open_chat(**search.env).say("東京をウィキペディアで調べて")).text
     assert "日本の首都" in text

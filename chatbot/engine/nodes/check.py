@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import NamedTuple
 
-from chatbot.engine.calls import announce, lacks_time, on_local_clock
+from chatbot.engine.calls import announce, lacks_time, on_local_clock, with_remembered_place
 from chatbot.engine.run import Run
 from chatbot.engine.state import Call, State
 from chatbot.engine.tools.weather import WEATHER
@@ -28,7 +28,7 @@ class _Gap(NamedTuple):
 
 
 async def check(run: Run, state: State) -> State:
-    calls = [_with_remembered_place(run, call) for call in state["calls"]]
+    calls = [with_remembered_place(run, call) for call in state["calls"]]
     unknown = await _unknown_places(run, calls)
     gap = _first_gap(run, calls, unknown)
     if gap is None:
@@ -47,12 +47,6 @@ async def check(run: Run, state: State) -> State:
     known = next((place for place in reversed(places) if place not in unknown), None)
     run.append("question", gap.question.say(lang), data=data, place=known)
     return run.then("ask", calls)
-
-
-def _with_remembered_place(run: Run, call: Call) -> Call:
-    if call["name"] == WEATHER.name and run.head.place:
-        return {**call, "args": {"place": run.head.place} | call["args"]}
-    return call
 
 
 async def _unknown_places(run: Run, calls: list[Call]) -> list[str]:

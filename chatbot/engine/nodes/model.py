@@ -3,6 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
+from chatbot.engine.calls import without_repeats
 from chatbot.engine.context.request import NoTools, no_vision, request
 from chatbot.engine.context.window import recent
 from chatbot.engine.draft import Draft
@@ -34,13 +35,15 @@ async def model(run: Run, _: State) -> State:
     turn = run.turn()
     if run.head.kind == "prompt" and (place := home_place(run.head.content)):
         run.rewrite(place=place)
-    may_call = sum(bool(m.kind == "answer" and m.data.get("calls")) for m in turn) < _MOST_ROUNDS
+    rounds = sum(bool(m.kind == "answer" and m.data.get("calls")) for m in turn)
+    only_repeated = run.head.kind == "answer"  # No result followed its calls.
+    may_call = rounds < _MOST_ROUNDS and not only_repeated
     with Draft(run) as draft:
         completion, data = await _complete(run, draft, may_call)
         if completion.calls and may_call:
             calls = ground(run, completion.calls)
             draft.finish(data | {"calls": [call["name"] for call in calls]})
-            return run.then("check", calls)
+            return run.then("check", without_repeats(run, calls))
         if not completion.text.strip():
             raise Unanswered(_EMPTY, "failed")
         if footer := _sources(turn, run):
@@ -70,8 +73,8 @@ def speaks_builtin(run: Run) -> bool:
         return True
     if run.model.routes:
         return False
-    if run.head.kind == "result":
-        return bool(run.head.data["name"] != RECALL.name)
+    if results := [message for message in run.turn() if message.kind == "result"]:
+        return bool(results[-1].data["name"] != RECALL.name)
     return interpret(recent(run), run.settings)[0] in run.tools
 
 

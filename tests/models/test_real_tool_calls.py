@@ -1,0 +1,37 @@
+"""Against a real Ollama server, with a model that calls tools. docs/models.md says how to run it."""
+
+import os
+
+import pytest
+
+MODEL = os.environ.get("TEST_OLLAMA_TOOL_MODEL")
+pytestmark = pytest.mark.skipif(
+    not MODEL, reason="set TEST_OLLAMA_TOOL_MODEL to a local Ollama model with tools"
+)
+
+
+@pytest.fixture
+def chat(open_chat, search):
+    return open_chat(
+        CHATBOT_MODEL=f"ollama:{MODEL}",
+        OLLAMA_HOST=os.environ.get("OLLAMA_HOST", ""),
+        CHATBOT_MAX_TOKENS="200",
+        CHATBOT_TEMPERATURE="0",
+        **search.env,
+    )
+
+
+@pytest.mark.parametrize(
+    ("question", "reply"),
+    [("What's the weather in Tokyo tomorrow?", "3 pm"), ("明日の京都の天気は？", "15時")],
+)
+async def test_its_weather_call_asks_for_the_time_and_shows_no_card_twice(chat, question, reply):
+    asked = await chat.say(question)
+    assert (asked.status, asked.of("notice")) == ("waiting", [])  # A refusal of tools would be a notice.
+    first, *others = (result["data"] for result in (await chat.say(reply)).of("tool_result"))
+    assert (first["date"], first["time"]) == ("2027-01-16", "15:00")
+    assert first not in others
+
+
+async def test_its_search_ends_with_the_sources(chat):
+    assert "https://en.wikipedia.org/wiki/Tokyo" in (await chat.say("Search Wikipedia for Tokyo")).text
