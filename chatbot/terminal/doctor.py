@@ -4,12 +4,15 @@ import asyncio
 import os
 import platform
 import re
+import sys
 from argparse import Namespace
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import closing, redirect_stdout, suppress
+from typing import NamedTuple
 
 from chatbot import __version__
 from chatbot.engine.probes import Probe, probe_model, service_probes
+from chatbot.events import dump_json
 from chatbot.phrases import Phrase, Problem
 from chatbot.plaintext import one_line, printable
 from chatbot.providers import choose_model
@@ -30,16 +33,29 @@ _SOURCES: dict[Source, Phrase] = {
 }
 
 
-def run_doctor(settings: Settings, _: Namespace) -> int:
-    def say(phrase: Phrase) -> None:
-        print(printable(redact(phrase.say(settings.lang), settings)), flush=True)
+class _Finding(NamedTuple):
+    check: str
+    ok: bool
+    text: Phrase
 
-    print(f"chatbot {__version__}, Python {platform.python_version()}, {platform.system()}")
-    _show_files(settings, say)
-    print()
-    if _show_settings(settings, say):
+
+def run_doctor(settings: Settings, args: Namespace) -> int:
+    def words(phrase: Phrase) -> str:
+        return printable(redact(phrase.say(settings.lang), settings))
+
+    def say(phrase: Phrase) -> None:
+        print(words(phrase), flush=True)
+
+    with redirect_stdout(sys.stderr if args.json else sys.stdout):
+        print(f"chatbot {__version__}, Python {platform.python_version()}, {platform.system()}")
+        _show_files(settings, say)
         print()
-    return 0 if asyncio.run(_check(settings, say)) else 1
+        if _show_settings(settings, say):
+            print()
+        findings = asyncio.run(_check(settings, say))
+    if args.json:
+        print(dump_json([finding._asdict() | {"text": words(finding.text)} for finding in findings]))
+    return 0 if all(finding.ok for finding in findings) else 1
 
 
 def _show_files(settings: Settings, say: Say) -> None:
@@ -79,7 +95,7 @@ def _shown(name: str, value: str) -> str:
     return one_line(re.sub(r"(?<=://).*(?=@)|(?<=\?).*", "***", value), 120)
 
 
-async def _check(settings: Settings, say: Say) -> bool:
+async def _check(settings: Settings, say: Say) -> list[_Finding]:
     services = Services(settings)
 
     async def values() -> Phrase:
@@ -101,15 +117,16 @@ async def _check(settings: Settings, say: Say) -> bool:
     with suppress(Problem):  # The first probe reports it.
         probes |= {Phrase(name, name): probe for name, probe in service_probes(settings, services).items()}
     running = {title: asyncio.ensure_future(probe()) for title, probe in probes.items()}
-    healthy = True
+    findings = []
     for title, task in running.items():
         try:
-            mark, finding = "ok", await task
+            mark, text = "ok", await task
         except Problem as problem:
-            mark, finding, healthy = "FAIL", problem.phrase, False
-        say(Phrase(f"{mark:<4} {title.en}: {finding.en}", f"{mark:<4} {title.ja}: {finding.ja}"))
+            mark, text = "FAIL", problem.phrase
+        say(Phrase(f"{mark:<4} {title.en}: {text.en}", f"{mark:<4} {title.ja}: {text.ja}"))
+        findings.append(_Finding(title.en, mark == "ok", text))
     await services.aclose()
-    return healthy
+    return findings
 
 
 def _probe_store(settings: Settings) -> Phrase:

@@ -1,5 +1,6 @@
 """`chatbot doctor`."""
 
+import json
 from pathlib import Path
 
 from tests.servers.model import KEY, Reply
@@ -43,3 +44,10 @@ def test_each_fault_is_named_and_the_other_checks_still_run(chatbot, model, sear
         "Wikipedia": "ok"
     }
     assert "Check OPENAI_API_KEY" in result.stdout
+
+
+def test_json_lists_each_check(chatbot, model, search):
+    result = chatbot.run("doctor", "--json", **search.env, OPENAI_API_KEY="sk-wrong-0123456789")
+    failed = [row for row in json.loads(result.stdout) if not row["ok"]]
+    assert (result.returncode, [row["check"] for row in failed]) == (1, ["Model"])
+    assert "OPENAI_API_KEY" in failed[0]["text"] and "sk-wrong" not in result.stdout
