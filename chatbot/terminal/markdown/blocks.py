@@ -44,8 +44,14 @@ class _Fence(NamedTuple):
 class BlockReader:
     _containers: tuple[_Container, ...] = ()
     _fence: _Fence | None = None
+    _in_paragraph: bool = False
 
     def read(self, source: str) -> Line:
+        line = self._classify(source)
+        self._in_paragraph = line.kind == "text"
+        return line
+
+    def _classify(self, source: str) -> Line:
         if self._fence and (margin := self._fence.margin.match(source)):
             code = source[margin.end() :]
             if not self._fence.end.fullmatch(code):
@@ -56,8 +62,10 @@ class BlockReader:
 
         rest = self._continue_containers(_without_tabs(source))
         lead = self._hang()
-        if not self._containers and rest.startswith("    ") and not _starts_block(rest.lstrip()):
-            return Line("verbatim", source) if rest.strip() else Line("blank")
+        # Straight after an item's text, a deep indent only continues that text.
+        may_be_code = not self._containers or not self._in_paragraph
+        if may_be_code and rest.startswith("    ") and rest.strip() and not _starts_block(rest.lstrip()):
+            return Line("verbatim", rest if "│" in lead else source)
         rest, markers = self._open_containers(rest)
         lead, hang, text = lead + markers, self._hang(), rest.lstrip(" ")
 

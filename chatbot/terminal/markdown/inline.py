@@ -14,6 +14,9 @@ _STYLES = {"strong": BOLD, "em": ITALIC, "s": STRUCK, "a": CYAN + UNDERLINE}
 _CJK = re.compile("[\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\uff00-\uffef]")
 _PRODUCT = re.compile(r"(?<=[0-9A-Za-z)])\*(?=[0-9A-Za-z(])|(?<=[0-9])\*\*(?=[0-9])")
 _DUNDER = re.compile(r"__[a-z][a-z_]*__\b")
+_IN_URL = re.compile(r"https?://[!-'+-~]*\Z")
+# A backslash that escapes no markup belongs to a path or a formula: C:\me\.ssh, \\server, \(x\).
+_OWN_BACKSLASH = re.compile(r"(?<!\d)\\\.|\\[\\(){},;:%]")
 _ADDRESS = re.compile(r"[./:#]")
 
 
@@ -35,6 +38,8 @@ class _State(StateInline):
         scanned = super().scanDelims(start, canSplitWord)
         if _PRODUCT.match(self.src, start) or _DUNDER.match(self.src, start):
             return Scanned(False, False, scanned.length)
+        if not canSplitWord and _IN_URL.search(self.src, max(0, start - 500), start):
+            return Scanned(False, scanned.can_close, scanned.length)
         end = start + scanned.length
         before, after = self.src[start - 1 : start] or " ", self.src[end : end + 1] or " "
         if canSplitWord and _CJK.search(before + after):
@@ -47,6 +52,16 @@ class _State(StateInline):
 _PARSER = _Parser("zero", {"maxNesting": 5}).enable(
     ["escape", "backticks", "strikethrough", "emphasis", "link", "image", "autolink", "entity"]
 )
+
+
+def _own_backslash(state: StateInline, silent: bool) -> bool:
+    if found := _OWN_BACKSLASH.match(state.src, state.pos):
+        state.pending += "" if silent else found[0]
+        state.pos = found.end()
+    return found is not None
+
+
+_PARSER.inline.ruler.before("escape", "own_backslash", _own_backslash)
 
 
 def parse(text: str, style: Style) -> Row:
