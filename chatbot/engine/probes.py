@@ -2,12 +2,10 @@
 
 import asyncio
 import time
-from collections.abc import AsyncGenerator, Awaitable, Callable
-from contextlib import aclosing
-from typing import Any, cast
+from collections.abc import Awaitable, Callable
+from typing import Any
 
 import httpx2
-from langchain_core.messages import AIMessageChunk
 from langchain_core.runnables import Runnable
 
 from chatbot.engine.models.clients import build_client
@@ -120,13 +118,15 @@ def service_probes(settings: Settings, services: Services) -> dict[str, Probe]:
 
 async def _speaks(client: Runnable[Any, Any], choice: ModelChoice) -> bool:
     """Waits for the first word. False if the model refuses tools."""
-    chunks = cast(AsyncGenerator[AIMessageChunk], client.astream("Reply with the one word: OK"))
+    enough = asyncio.timeout(None)
     try:
-        async with aclosing(chunks):
-            async for chunk in chunks:
+        async with enough:
+            async for chunk in client.astream("Reply with the one word: OK"):
                 if chunk.text:
-                    break
+                    enough.reschedule(0)  # Unlike a break, this unwinds every layer of the client's stream.
     except Exception as error:
+        if enough.expired():
+            return True
         if (fault := diagnose(error, choice)).kind == "no_tools":
             return False
         raise Problem(*fault.phrase) from error

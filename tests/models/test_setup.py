@@ -2,6 +2,7 @@
 
 import os
 import stat
+import threading
 from pathlib import Path
 
 import pytest
@@ -61,6 +62,12 @@ def test_ollamas_models_are_offered(chatbot, server, file):
     assert "cannot use tools" in result.stdout
     assert "CHATBOT_MODEL is also exported" in result.stdout
     assert file.read_text() == "CHATBOT_MODEL=ollama:second:8b\n"
+
+
+def test_the_trial_stops_quietly_at_the_first_word(chatbot, server, file):
+    server.script(Reply("An answer that never ends", hold=threading.Event()))
+    result = setup(chatbot, "ollama", "1", "Tokyo", OLLAMA_HOST=server.url)
+    assert (result.returncode, result.stderr) == (0, "")
 
 
 def test_a_new_server_gets_no_old_key_and_the_old_key_is_not_lost(chatbot, server, file):
