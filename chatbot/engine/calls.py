@@ -77,7 +77,9 @@ def amended(
         call.pop("impossible", None)
     if when.impossible:
         call["impossible"] = when.impossible
-    if day or "now" in times:
+    named_day = when.named_day if weather else None
+    if day or named_day or "now" in times:
+        call.pop("named_day", None)
         was_a_span = "end_date" in args
         for key in ("date", "end_date", "holiday"):
             args.pop(key, None)
@@ -89,6 +91,8 @@ def amended(
     if day:
         args |= {"date": str(day)} | ({"end_date": str(when.end_date)} if when.end_date else {})
         call["said"] = text  # Short, or the grammar would not have read it.
+    elif named_day:
+        call["named_day"] = [named_day.words, str(named_day.since)]
     if moment:
         call.pop("said", None)  # The day in hand was on the place's clock already.
     if times or "time" not in args:

@@ -77,7 +77,7 @@ class _Words:
         if reading.fragment:
             return earlier
         partial = not reading.places and when.time != "now" if when.times else reading.weather_topic
-        if tool == WEATHER.name and (when.relative or (partial and not when.date)):
+        if tool == WEATHER.name and (when.relative or (partial and not (when.date or when.named_day))):
             return [{**call, "args": _without(call["args"], "topic")} for call in earlier]
         return earlier if when.relative else []
 

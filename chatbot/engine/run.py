@@ -8,7 +8,7 @@ from typing import Any
 from chatbot.engine.models.model import Model
 from chatbot.engine.state import Call, Node, State
 from chatbot.engine.tools import enabled
-from chatbot.engine.tools.tool import Tool
+from chatbot.engine.tools.tool import Tool, ToolContext
 from chatbot.events import Event, Notice
 from chatbot.language.detect import language_of
 from chatbot.phrases import Lang, Phrase
@@ -16,6 +16,8 @@ from chatbot.services.hub import Services
 from chatbot.settings import Settings
 from chatbot.store import Store
 from chatbot.store.records import Kind, Message, Thread
+
+_PASSAGES = 5
 
 
 @dataclass
@@ -53,6 +55,13 @@ class Run:
     def turn(self) -> list[Message]:
         """The running turn so far."""
         return self.store.messages.path(self.head.id, after_turn=self.head.turn - 1)
+
+    def tool_context(self) -> ToolContext:
+        def search_branch(words: str) -> list[str]:
+            hits = self.store.search.in_branch(self.head.id, words, self.head.turn, _PASSAGES)
+            return [f"Turn {hit.turn}: {hit.snippet}" for hit in hits]
+
+        return ToolContext(self.settings, self.services, self.lang, search_branch)
 
     def append(self, kind: Kind, content: str, **fields: Any) -> Message:
         self.head = self.store.append(self.thread.id, self.head, kind, content, **fields)

@@ -10,6 +10,7 @@ class Call(TypedDict):
     args: dict[str, Any]
     said: NotRequired[str]  # The words that its date came from, to read again on the place's clock.
     impossible: NotRequired[str]  # The words of a date or time that cannot exist.
+    named_day: NotRequired[list[str]]  # A day's name, and the date to look for it from.
     unsaid_span: NotRequired[bool]  # The span is the model's idea, so it does not spare the time question.
     malformed: NotRequired[bool]  # The model's arguments were not a JSON object.
 

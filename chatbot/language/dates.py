@@ -187,12 +187,16 @@ def _mentions(sentence: Sentence) -> list[_Mention]:
     return sorted(days, key=lambda mention: mention.match.start())
 
 
+def is_past(sentence: Sentence) -> bool:
+    return has(_PAST, sentence.text)
+
+
 def take_dates(sentence: Sentence, today: dt.date) -> When:
     """The first day that the sentence names, and the last if it names a span or a second day."""
     mentions = _mentions(sentence)
     if not mentions:
         return When()
-    almanac = Almanac(today, today, backwards=has(_PAST, sentence.text))
+    almanac = Almanac(today, today, backwards=is_past(sentence))
     found: list[tuple[dt.date, ...]] = []
     for mention in mentions:
         try:

@@ -2,7 +2,7 @@
 
 import datetime as dt
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Intent = Literal["weather", "date", "search", "other"]
 WeatherTopic = Literal[
@@ -16,6 +16,13 @@ DAILY_TOPICS: frozenset[WeatherTopic] = frozenset({"high", "low", "sunrise", "su
 NAMED_TIMES = ("now", "morning", "afternoon", "evening", "night", "all_day")
 
 
+class NamedDay(NamedTuple):
+    """A day whose date takes a calendar of holidays, or that only the user knows."""
+
+    words: str
+    since: dt.date  # Its first date from here on is meant.
+
+
 @dataclass(frozen=True)
 class When:
     """Only what the text says: a field is empty where it says nothing."""
@@ -27,6 +34,7 @@ class When:
     impossible: str | None = None  # The words of a date or time that cannot exist, such as 2月30日.
     offset: dt.timedelta | None = None  # For "in 2 hours", from which `date` and `times` were worked out.
     relative: bool = False  # "25時", "the next day": counted from now, but meant from the moment in hand.
+    named_day: NamedDay | None = None
     or_later: str | None = field(default=None, compare=False)  # The 20:00 that a plain "at 8" may mean.
 
     @property

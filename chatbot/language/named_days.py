@@ -2,9 +2,13 @@
 
 import datetime as dt
 import re
+from contextlib import suppress
+from dataclasses import replace
 
 from chatbot.language.almanac import Almanac
-from chatbot.language.sentence import DAY, Sentence, vocabulary
+from chatbot.language.dates import is_past
+from chatbot.language.meaning import NamedDay, When
+from chatbot.language.sentence import DAY, Sentence, has, vocabulary
 
 # The days that fall on the same date in every year and country.
 _FIXED = {
@@ -25,8 +29,11 @@ _OTHERS = vocabulary(
     """
     ホワイトデー 節分 ひな祭り お盆 ゴールデンウィーク イースター 感謝祭 メモリアルデー レイバーデー エイプリルフール
     (?:天皇誕生|憲法記念|建国記念|独立記念)日
-    (?:成人|建国記念|春分|昭和|みどり|こども|子供|海|山|敬老|秋分|スポーツ|体育|文化|勤労感謝|母|父)の日(?![の付没時])
+    (?:成人|建国記念|春分|昭和|みどり|こども|子供|海|山|敬老|秋分|スポーツ|体育|文化|勤労感謝|母|父)の日(?!の[出入]|[付没時])
     """,
+)
+_PERSONAL = vocabulary(
+    "(?:my|our|his|her|their)_(?:birthday|anniversary|wedding(?:_day)?)", "(?:誕生|(?:結婚)?記念)日"
 )
 
 
@@ -36,9 +43,17 @@ def take_named_day(sentence: Sentence) -> str | None:
     return sentence.quote(*matches[0].span()) if matches else None
 
 
-def fixed_date(name: str, today: dt.date) -> dt.date | None:
-    """The next date of a named day that needs no calendar of holidays."""
+def on_named_day(when: When, holiday: str | None, sentence: Sentence, today: dt.date) -> When:
+    """The day that a weather question names: the next, the last in the past tense, or the one in its span."""
+    own = re.search(_PERSONAL, sentence.rest, re.ASCII)
+    name = holiday or (own and sentence.quote(*own.span()))
+    if not name or when.impossible or (when.date and not when.end_date):
+        return when
+    past = is_past(sentence) or has(rf"\blast {DAY}", sentence.rest)
+    since = when.date or (today - dt.timedelta(days=364) if past else today)
+    when = replace(when, date=None, end_date=None)
     for pattern, (month, day) in _FIXED.items():
         if re.fullmatch(pattern, name, re.ASCII | re.IGNORECASE):
-            return Almanac(today, today).nearest_date(month, day)
-    return None
+            with suppress(ValueError):  # Past the calendar's last year.
+                return replace(when, date=Almanac(today, since).nearest_date(month, day))
+    return replace(when, named_day=NamedDay(name, since))

@@ -7,14 +7,14 @@ from dataclasses import replace
 from chatbot.language.date_words import checks_a_day, converts_a_time, counts_from_today, date_topic
 from chatbot.language.fragments import fragment_places
 from chatbot.language.meaning import DAILY_TOPICS, Reading, When
-from chatbot.language.named_days import fixed_date, take_named_day
+from chatbot.language.named_days import on_named_day, take_named_day
 from chatbot.language.names import is_title, quote_all, without
 from chatbot.language.places import find_places
 from chatbot.language.purposes import wants_other_work
 from chatbot.language.sentence import Sentence
 from chatbot.language.weather_words import asks_weather, asks_when, weather_topic
 from chatbot.language.when import take_when
-from chatbot.language.zones import zone_cities
+from chatbot.language.zones import has_utc_offset, zone_cities
 
 _WIKI = r"(?:wikipedia|wiki|ウィキペディア|ウィキ)"
 _LOOK_UP = r"(?:調べ|検索|探し|教え|引い)[ぁ-ゖ下願]*"
@@ -40,14 +40,14 @@ def read(text: str, now: dt.datetime) -> Reading:
         return Reading("other", when)
 
     places, without_places = quote_all(sentence, names), without(sentence, names)
-    dated = replace(when, date=fixed_date(holiday, now.date())) if holiday and not when.date else when
+    dated = on_named_day(when, holiday, sentence, now.date())
     if asks_weather(sentence, without_places):
         topic = weather_topic(without_places)
         if asks_when(sentence) and not dated.times and topic not in DAILY_TOPICS:
             dated = replace(dated, times=("all_day",))
         return Reading("weather", dated, places, weather_topic=topic, holiday=holiday)
     if asked := date_topic(sentence, without_places):
-        if asked == "time" and (when.offset or converts_a_time(sentence)):
+        if has_utc_offset(sentence.text) or (asked == "time" and (when.offset or converts_a_time(sentence))):
             return Reading("other", when)
         places = places or zone_cities(sentence.text)
         if checks_a_day(sentence):

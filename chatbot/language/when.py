@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from chatbot.language.dates import take_dates
 from chatbot.language.meaning import When
-from chatbot.language.sentence import DAY, Sentence
+from chatbot.language.sentence import DAY, Sentence, has
 from chatbot.language.times import take_offset, take_times
 from chatbot.language.zones import has_zoned_clock
 
@@ -36,7 +36,10 @@ def take_when(sentence: Sentence, now: dt.datetime, *, bare_numbers: bool = Fals
     impossible = when.impossible or clock.impossible
     when = replace(when, times=clock.times, until=clock.until, or_later=clock.or_later, impossible=impossible)
     if clock.past_midnight and not (when.end_date or when.impossible or when.date == dt.date.max):
-        day = (when.date or now.date()) + dt.timedelta(days=1)
+        # In the small hours, "tonight at 3" is the night under way.
+        tonight = when.date is None or has("today night|今日の夜", sentence.text)
+        still_to_come = tonight and f"{now:%H:%M}" < clock.times[0]
+        day = (when.date or now.date()) + dt.timedelta(days=0 if still_to_come else 1)
         return replace(when, date=day, relative=when.relative or when.date is None)
     return when
 

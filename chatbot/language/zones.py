@@ -19,6 +19,10 @@ def zone_cities(text: str) -> tuple[str, ...]:
     return tuple(city for pattern, city in _CITIES.items() if has(pattern, text))
 
 
+def has_utc_offset(text: str) -> bool:
+    return has(r"\b(?:gmt|utc) ?(?:[+-]|plus|minus|プラス|マイナス) ?\d", text)
+
+
 def has_zoned_clock(rest: str) -> bool:
     """Whether a time is given in a zone of its own, as in "3pm EST" and 日本時間の15時."""
     return has(rf"# \(?(?:{_ZONE})|(?:{_ZONE})(?:標準時|時間)?[ので ]?[@の]*#", rest)

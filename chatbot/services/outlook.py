@@ -70,7 +70,9 @@ class Outlook:
     time: str  # "HH:MM", "HH:MM-HH:MM", "now" or one of PARTS.
     periods: tuple[Period, ...]  # One for each date.
     figures: Figures  # Of all the periods together.
-    ahead: Figures | None  # Of the hours still to come, when some have passed.
+    # Of a time that is under way: the hours that have passed, and those still to come.
+    behind: Figures | None = None
+    ahead: Figures | None = None
 
     @property
     def past(self) -> bool:
@@ -103,9 +105,9 @@ async def fetch_outlook(
     hours = [hour for period in periods for hour in period.hours]
     ahead = [hour for hour in hours if hour.start + HOUR > now]
     figures = _figures(hours, [period.day for period in periods] if time == "all_day" else [])
-    return Outlook(
-        place, now, time, periods, figures, _figures(ahead) if 0 < len(ahead) < len(hours) else None
-    )
+    behind = hours[: len(hours) - len(ahead)]
+    halves = (_figures(behind), _figures(ahead)) if behind and ahead else ()
+    return Outlook(place, now, time, periods, figures, *halves)
 
 
 async def _fetch_record(

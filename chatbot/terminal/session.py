@@ -69,6 +69,13 @@ class Session:
         return await self.conversation.attempt(self.interpret(line, literal=literal))
 
     async def interpret(self, line: str, *, literal: bool = False) -> Outcome | None:
+        thread = self.conversation.id
+        outcome = await self._act(line, literal)
+        if self.attachments and self.conversation.id != thread:
+            self._remind_of_attachments()
+        return outcome
+
+    async def _act(self, line: str, literal: bool) -> Outcome | None:
         follow, self.follow = self.follow, None
         if is_quit(line):  # From the picker; the loops see to every other.
             raise SystemExit(0)
@@ -83,9 +90,25 @@ class Session:
 
     async def send(self, text: str) -> Outcome:
         self.steps_turn = None
-        attachments, self.attachments = self.attachments, []
+        attachments: list[dict[str, Any]] = []
+        if self.attachments and self._answers_the_question(text):
+            self._remind_of_attachments()
+        else:
+            attachments, self.attachments = self.attachments, []
         self.output.begin_turn()
         return await self.conversation.send(text, attachments)
+
+    def _answers_the_question(self, text: str) -> bool:
+        """A file would make a new turn of a mere time or place."""
+        from chatbot.language.reading import read
+
+        return self.conversation.thread.waiting and read(text, self.conversation.settings.now()).fragment
+
+    def _remind_of_attachments(self) -> None:
+        self.say(
+            "What you attached will go with your next message. /cancel drops it.",
+            "添付したファイルは次のメッセージと一緒に送られます。/cancel で取り消せます。",
+        )
 
     def switch(self, thread: str, showing: int | None = None) -> Outcome:
         previous = self.conversation.id

@@ -94,6 +94,55 @@ async def test_an_impossible_date_is_asked_about_until_a_date_is_given(chat):
     assert forecasts(await chat.say("1月20日")) == [("東京", "2027-01-20", "15:00")]
 
 
+@pytest.mark.parametrize(
+    ("line", "date"),
+    [
+        ("元日の15時の天気はどうだった？", "2027-01-01"),
+        ("Weather last Christmas Eve at 3pm?", "2026-12-24"),
+        ("2020年のクリスマスの15時の天気は？", "2020-12-25"),
+        ("成人の日の15時は雨だった？", "2027-01-11"),
+        ("Did it rain on Thanksgiving in New York at 3pm?", "2026-11-26"),
+        ("Will it rain on Martin Luther King Day in New York at 3pm?", "2027-01-18"),
+        ("お盆の15時の天気は？", "2027-08-13"),
+    ],
+)
+async def test_a_named_day_is_its_own_date_and_never_today(chat, line, date):
+    assert [found for _, found, _ in forecasts(await chat.say(line))] == [date]
+
+
+@pytest.mark.parametrize("line", ["Weather on my birthday at 3pm?", "誕生日の15時の天気は？"])
+async def test_a_day_that_no_calendar_has_is_asked_about(chat, line):
+    assert (await chat.say(line)).status == "waiting"
+    assert [found[1:] for found in forecasts(await chat.say("1/20"))] == [("2027-01-20", "15:00")]
+
+
+async def test_the_calendar_outranks_a_models_date_for_a_holiday(model, open_chat):
+    model.script(calls(place="Tokyo", date="2027-01-15", time="15:00"))
+    events = await open_chat().say("成人の日の15時、東京は雨だった？")
+    assert forecasts(events) == [("東京", "2027-01-11", "15:00")]
+
+
+@pytest.mark.parametrize(("hour", "date"), [("01", "2027-01-15"), ("04", "2027-01-16")])
+async def test_in_the_small_hours_tonight_is_the_night_under_way(open_chat, hour, date):
+    chat = open_chat(CHATBOT_NOW=f"2027-01-15T{hour}:00+09:00")
+    assert forecasts(await chat.say("Rain in Tokyo tonight at 3am?")) == [("To", date, "03:00")]
+
+
+@pytest.mark.parametrize("line", ["What time is it in UTC-5?", "time in GMT+2?", "UTC+2は今何時？"])
+async def test_an_offset_from_utc_never_gets_another_zones_time(chat, line):
+    assert (await chat.say(line)).of("tool_result") == []
+
+
+async def test_a_file_does_not_turn_a_reply_into_a_new_turn(chat, tmp_path):
+    (file := tmp_path / "note.txt").write_text("A note.")
+    await chat.say("明日の大阪の天気は？")
+    await chat.say(f"/attach {file}")
+    events = await chat.say("15時")
+    assert forecasts(events) == [("大阪", "2027-01-16", "15:00")]
+    assert "/cancel" in events.text_of("notice")
+    assert "/cancel" in (await chat.say("/new")).text_of("notice")
+
+
 async def test_follow_ups_keep_the_rest(chat):
     await chat.say("明日の15時の天気は？")
     assert forecasts(await chat.say("明後日は？")) == [("東京", "2027-01-17", "15:00")]
@@ -233,7 +282,17 @@ async def test_a_model_without_tools_still_chats_and_says_so_once(model, open_ch
     assert (last.text, last.of("notice")) == ("Hello.", [])
 
 
-@pytest.mark.parametrize("form", ["{}", "  '{}' ", "Thread ID: {}", "「{}」", "ｔｈｒｅａｄ　ＩＤ：{}"])
+@pytest.mark.parametrize(
+    "form",
+    [
+        "{}",
+        "  '{}' ",
+        "Thread ID: {}",
+        "「{}」",
+        "ｔｈｒｅａｄ　ＩＤ：{}",
+        "Thread ID: {} · openai:gpt · 4% · 天気",
+    ],
+)
 async def test_a_pasted_id_switches_and_asks_the_waiting_question_again(chat, open_chat, form):
     await chat.say("明日の天気は？")
     wide = chat.id.upper().translate({code: code + 0xFEE0 for code in range(0x21, 0x7F)})

@@ -59,6 +59,7 @@ YEAR_2019 = {"date": "2019-01-01", "end_date": "2019-12-31"}
         ),
         ({"holiday": "THANKSGIVING"}, "in the United States is on Thursday, November 25", "11月25日"),
         ({"holiday": "Thanksgiving", "place": "トロント"}, "Canada is on Monday, October 11", "10月11日"),
+        ({"holiday": "Thanksgiving", "place": "Canada"}, "Canada is on Monday, October 11", "10月11日"),
         ({"holiday": "christmas", **YEAR_2019}, "was on Wednesday, December 25, 2019", "（水曜日）でした"),
         ({"holiday": "new years eve"}, "December 31, 2027", "大晦日"),
         ({"holiday": "Easter"}, "March 28, 2027", "3月28日"),

@@ -201,6 +201,14 @@ async def test_rain_that_is_over_needs_no_umbrella(tools, weather):
     weather.override = lambda instant: WET if instant < at("2027-01-15T08:00+09:00") else DRY
     result = await tools.run(WEATHER, place="東京", time="all_day", topic="umbrella")
     assert result.answer.startswith("From now on, you should not need")
+    result = await tools.run(WEATHER, place="東京", time="all_day", topic="rain")
+    assert result.answer.startswith("Until now, there was rain. From now on, rain is unlikely.")
+
+
+async def test_a_wet_sky_with_nothing_measured_is_not_called_dry(tools, weather):
+    weather.override = lambda _: WET | {"precipitation": 0}
+    result = await tools.run(WEATHER, place="東京", date="2027-01-10", time="all_day", topic="rain")
+    assert result.answer.startswith("There was at most a trace of rain.")
 
 
 async def test_imperial_units(open_tools, weather):

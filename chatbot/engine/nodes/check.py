@@ -1,11 +1,13 @@
 """Finds what a call still lacks, and words the question for it."""
 
 from contextlib import suppress
+from datetime import date
 from typing import NamedTuple
 
 from chatbot.engine.calls import announce, lacks_time, on_local_clock, with_remembered_place
 from chatbot.engine.run import Run
 from chatbot.engine.state import Call, State
+from chatbot.engine.tools.dates.holiday_answer import find_holiday
 from chatbot.engine.tools.weather import WEATHER
 from chatbot.events import Missing
 from chatbot.phrases import Phrase, Problem
@@ -28,7 +30,7 @@ class _Gap(NamedTuple):
 
 
 async def check(run: Run, state: State) -> State:
-    calls = [with_remembered_place(run, call) for call in state["calls"]]
+    calls = [await _with_holidays_date(run, with_remembered_place(run, call)) for call in state["calls"]]
     unknown = await _unknown_places(run, calls)
     gap = _first_gap(run, calls, unknown)
     if gap is None:
@@ -49,6 +51,22 @@ async def check(run: Run, state: State) -> State:
     return run.then("ask", calls)
 
 
+async def _with_holidays_date(run: Run, call: Call) -> Call:
+    """The calendar outranks a model's date, which stands only for a day that the calendar lacks."""
+    if "named_day" not in call:
+        return call
+    (name, since), args = call["named_day"], call["args"]
+    with suppress(Problem):
+        place = await run.services.find_place(args["place"], run.lang) if "place" in args else None
+        holiday, _ = await find_holiday(name, date.fromisoformat(since), place, run.tool_context())
+        if holiday:
+            args = {key: args[key] for key in args if key != "end_date"} | {"date": str(holiday.date)}
+    if "date" in args:
+        call = {**call, "args": args}
+        del call["named_day"]
+    return call
+
+
 async def _unknown_places(run: Run, calls: list[Call]) -> list[str]:
     unknown = []
     for call in calls:
@@ -66,6 +84,8 @@ def _first_gap(run: Run, calls: list[Call], unknown: list[str]) -> _Gap | None:
             f"「{words}」は存在しません。正しい日付や時刻を教えてください。",
         )
         return _Gap("time", question)
+    if name := next((call["named_day"][0] for call in calls if "named_day" in call), None):
+        return _Gap("time", Phrase(f'What date is "{name}"?', f"「{name}」は何月何日ですか？"))
     if any(map(lacks_time, calls)):
         return _Gap("time", _TIME, _TIME_CHOICES)
     if unknown:

@@ -13,14 +13,13 @@ from chatbot.engine.outcome import Unanswered
 from chatbot.engine.run import Run
 from chatbot.engine.state import Call, State
 from chatbot.engine.tools import GROUNDED
-from chatbot.engine.tools.tool import Result, ToolContext
+from chatbot.engine.tools.tool import Result
 from chatbot.engine.tools.weather import WEATHER
 from chatbot.events import ToolResult
 from chatbot.phrases import Phrase, Problem
 
 _SECONDS = 30
 _MOST_CALLS = 8
-_PASSAGES = 5
 
 
 class _Outcome(NamedTuple):
@@ -92,12 +91,8 @@ async def _call_tool(run: Run, call: Call, args: dict[str, Any]) -> Result:
             f"{name} was called with a wrong {fields}.", f"{name} の引数 {fields} が正しくありません。"
         ) from None
 
-    def search_branch(words: str) -> list[str]:
-        hits = run.store.search.in_branch(run.head.id, words, run.head.turn, _PASSAGES)
-        return [f"Turn {hit.turn}: {hit.snippet}" for hit in hits]
-
     async def invoke(**_: Any) -> Result:
-        return await tool.run(parsed, ToolContext(run.settings, run.services, run.lang, search_branch))
+        return await tool.run(parsed, run.tool_context())
 
     # Called as a LangChain tool, so that tracers give it a span.
     traced = StructuredTool(name=name, args_schema=tool.schema["function"]["parameters"], coroutine=invoke)

@@ -28,7 +28,7 @@ async def named_day(
     name: str, first: dt.date, last: dt.date | None, today: dt.date, place: Place | None, ctx: ToolContext
 ) -> Answer:
     """Its first date from `first` on, and no later than `last`."""
-    holiday, calendar = await _find(name, first, place, ctx)
+    holiday, calendar = await find_holiday(name, first, place, ctx)
     if holiday is None or (last and holiday.date > last):
         unknown = Phrase(
             "I know of no such holiday there in that period. Try its official name, with the country.",
@@ -50,7 +50,7 @@ async def days_around(name: str, today: dt.date, place: Place | None, ctx: ToolC
     """Days until it and days since it, as the arguments do not say which was asked."""
     words, facts = await named_day(name, today, None, today, place, ctx)
     for year in (today.year, max(today.year - 1, dt.MINYEAR)):
-        previous, _ = await _find(name, dt.date(year, 1, 1), place, ctx)
+        previous, _ = await find_holiday(name, dt.date(year, 1, 1), place, ctx)
         if previous and previous.date < today and facts.get("days"):
             gap = distance(previous.date, today)
             words = Phrase(f"{words.en} The last one was {gap.en}.", f"{words.ja}前回は{gap.ja}でした。")
@@ -58,7 +58,7 @@ async def days_around(name: str, today: dt.date, place: Place | None, ctx: ToolC
     return words, facts
 
 
-async def _find(
+async def find_holiday(
     name: str, start: dt.date, place: Place | None, ctx: ToolContext
 ) -> tuple[Holiday | None, Calendar | None]:
     if holiday := observed_day(name, start):

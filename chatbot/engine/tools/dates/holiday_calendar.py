@@ -56,8 +56,10 @@ def _public(area: str, year: int) -> tuple[Holiday, ...] | None:
     import holidays
 
     country, _, state = area.partition("-")
+    # Canada's "public" holidays are only those that every province keeps, which leaves out Thanksgiving.
+    kinds = ("public", "government") if area == "CA" else None
     try:
-        english = holidays.country_holidays(country, state or None, year, language="en_US")
+        english = holidays.country_holidays(country, state or None, year, language="en_US", categories=kinds)
     except NotImplementedError:
         return None
     if not english.start_year <= year <= english.end_year:

@@ -108,34 +108,46 @@ def _clocks(outlook: Outlook, moments: list[dt.datetime | None], terms: Terms) -
 
 def _verdict(outlook: Outlook, topic: WeatherTopic) -> Phrase:
     """The answer to a yes-or-no question. This morning's rain is no reason for an umbrella tonight."""
-    figures = outlook.ahead or outlook.figures
+    if not (outlook.behind and outlook.ahead):
+        return _judge(outlook.figures, topic, outlook.past)
+    ahead = _judge(outlook.ahead, topic, past=False)
+    if topic in ("umbrella", "clothing"):
+        return Phrase(f"from now on, {ahead.en}", f"この後は、{ahead.ja}")
+    # The arguments do not tell "did it rain today?" from "will it?".
+    behind = _judge(outlook.behind, topic, past=True)
+    return Phrase(
+        f"until now, {behind.en}. From now on, {ahead.en}", f"これまでは、{behind.ja}。この後は、{ahead.ja}"
+    )
+
+
+def _judge(figures: Figures, topic: WeatherTopic, past: bool) -> Phrase:
     if topic == "clothing":
         feels = figures.low if figures.feels_low is None else figures.feels_low
         verdict = None if feels is None else next(advice for below, advice in _CLOTHES if feels < below)
     elif topic == "snow":
-        verdict = _snow(figures, outlook.past)
+        verdict = _snow(figures, past)
     elif topic == "sun":
-        verdict = _sun(figures, outlook.past)
+        verdict = _sun(figures, past)
     else:
-        verdict = _rain(figures, outlook.past, umbrella=topic == "umbrella")
-    if verdict and outlook.ahead:
-        return Phrase(f"from now on, {verdict.en}", f"この後は、{verdict.ja}")
+        verdict = _rain(figures, past, umbrella=topic == "umbrella")
     return verdict or _NO_DATA
 
 
 def _rain(figures: Figures, past: bool, umbrella: bool) -> Phrase | None:
     chance, depth = figures.rain_chance, figures.rain or 0
-    snow = figures.code in SNOW_CODES
+    snow, wet = figures.code in SNOW_CODES, (figures.code or 0) >= FIRST_WET_CODE
     kind = Phrase("snow", "雪") if snow else Phrase("rain", "雨")
     if past and depth:
         return Phrase(f"there was {kind.en}", f"{kind.ja}が降りました")
+    if past and wet:
+        return Phrase(f"there was at most a trace of {kind.en}", f"{kind.ja}は降ってもごくわずかでした")
     if past:
         return Phrase("it did not rain", "雨は降りませんでした") if figures.complete else None
     if (chance or 0) >= _LIKELY or depth >= _WET:
         if umbrella:
             return Phrase("take an umbrella", "傘が必要です")
         return Phrase(f"{kind.en} is likely", f"{kind.ja}が降りそうです")
-    if (chance or 0) >= _POSSIBLE or depth or (figures.code or 0) >= FIRST_WET_CODE:
+    if (chance or 0) >= _POSSIBLE or depth or wet:
         if umbrella:
             return Phrase("take a folding umbrella, just in case", "折りたたみ傘があると安心です")
         return Phrase(f"{kind.en} is possible", f"{kind.ja}が降るかもしれません")
