@@ -1,5 +1,6 @@
 """Wiring. Each command is imported only when it is the one that runs."""
 
+import errno
 import gc
 import io
 import os
@@ -10,9 +11,14 @@ from typing import NoReturn
 
 from chatbot.cli.arguments import COMMANDS, build_parser
 from chatbot.extras import require_extra
-from chatbot.phrases import Lang, Problem
+from chatbot.phrases import Lang, Phrase, Problem
 from chatbot.plaintext import printable
 from chatbot.settings import load_settings
+
+_DISK_FULL = Phrase(
+    "The output is incomplete, because the disk is full. Free some space and try again.",
+    "ディスクが一杯のため、出力が途中で止まりました。空きを作ってからやり直してください。",
+)
 
 
 def run(argv: list[str]) -> int:
@@ -42,6 +48,11 @@ def run(argv: list[str]) -> int:
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:
+        return 1
+    except OSError as error:
+        if error.errno != errno.ENOSPC:
+            raise
+        print(f"chatbot: {_DISK_FULL.say(lang)}", file=sys.stderr)
         return 1
 
 

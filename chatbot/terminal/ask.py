@@ -6,6 +6,7 @@ from argparse import Namespace
 from chatbot.conversation import MESSAGE_BYTES, Conversation, too_large
 from chatbot.events import Outcome
 from chatbot.phrases import Problem, UsageProblem
+from chatbot.plaintext import fold
 from chatbot.settings import Settings
 from chatbot.store.attachments import decode_text, read_attachment
 from chatbot.terminal.loop import Loop
@@ -13,7 +14,7 @@ from chatbot.terminal.opening import open_conversation
 from chatbot.terminal.output import Output, choose_output
 from chatbot.terminal.style import can_draw
 
-_EXIT_STATUS = {"answered": 0, "waiting": 3, "refused": 4}
+_EXIT_STATUS = {"ok": 0, "answered": 0, "waiting": 3, "refused": 4}
 
 
 def run_ask(settings: Settings, args: Namespace) -> int:
@@ -42,6 +43,13 @@ async def _send(conversation: Conversation, output: Output, text: str, args: Nam
             await conversation.keep(text)
         raise
     output.begin_turn()
+    # Errors and questions advise these two, so they work here too.
+    command = "" if attachments or len(text) > 40 else fold(text).strip()
+    if command == "/retry":
+        return await conversation.retry()
+    if command == "/cancel":
+        await conversation.cancel()
+        return "ok"
     return await conversation.send(text, attachments)
 
 

@@ -29,4 +29,8 @@ def open_conversation(settings: Settings, args: Namespace, output: Output) -> It
         conversation = Conversation(Core(settings, store), output, thread)
         if args.system is not None:
             conversation.set("system", args.system.strip() or None)
-        yield conversation
+        try:
+            yield conversation
+        finally:
+            if output.full:
+                raise output.full

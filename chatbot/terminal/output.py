@@ -1,5 +1,6 @@
 """Events as lines: for pipes, scripts and terminals that cannot draw."""
 
+import errno
 import sys
 from collections.abc import Callable, Sequence
 from typing import TextIO
@@ -19,7 +20,8 @@ class Output:
 
     def __init__(self, lang: Lang, aside: TextIO) -> None:
         self.lang = lang
-        self.on_closed: Callable[[], None] = lambda: None
+        self.on_closed: Callable[[], None] | None = None  # Lets a turn end in good order.
+        self.full: OSError | None = None
         self._aside = aside
         self._mid_line = False
 
@@ -79,8 +81,16 @@ class Output:
         try:
             stream.write(text)
             stream.flush()
-        except OSError:  # The pipe or the terminal is gone.
-            self.on_closed()
+        except OSError as error:
+            self._give_up(error)
+
+    def _give_up(self, error: OSError) -> None:
+        """The pipe or the terminal is gone, or the disk is full."""
+        if self.on_closed is None:
+            raise error
+        if error.errno == errno.ENOSPC:
+            self.full = error
+        self.on_closed()
 
 
 class JsonOutput(Output):

@@ -122,5 +122,5 @@ class Screen(Output):
             self._spinner = None
             try:
                 spinner.stop()
-            except OSError:
-                self.on_closed()
+            except OSError as error:
+                self._give_up(error)

@@ -33,6 +33,25 @@ def test_ask_exits_3_while_waiting_and_takes_the_answer_on_the_same_thread(chatb
     assert "15:00" in answered.stdout
 
 
+def test_ask_takes_the_two_commands_that_it_advises(chatbot, model):
+    model.script(Reply("Half", cut=True), Reply(calls=[("get_weather", {})]))
+    assert "/retry" in chatbot.run("ask", "Weather tomorrow?").stderr
+    assert chatbot.run("ask", "-c", "/retry").returncode == 3
+    assert chatbot.run("ask", "-c", "/cancel").returncode == 0
+    assert [(row["turns"], row["waiting"]) for row in chatbot.json("threads")] == [(1, False)]
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+@pytest.mark.parametrize("command", ["export", "threads", "show {}", "ask hello"])
+def test_output_to_a_full_disk_says_so(chatbot, command):
+    thread = chatbot.events("ask", "What day is it?").thread
+    with Path("/dev/full").open("w") as full:
+        argv = [*chatbot.argv, *command.format(thread).split()]
+        result = subprocess.run(argv, env=chatbot.env, input=b"", stdout=full, stderr=subprocess.PIPE)
+    assert result.returncode == 1
+    assert b"disk is full" in result.stderr and b"Traceback" not in result.stderr
+
+
 def test_refusal_and_failure_have_their_own_exit_statuses(chatbot, model):
     assert chatbot.run("--guard", "ask", "Write a poem").returncode == 4
     model.script(Reply("Half an ans", cut=True))
