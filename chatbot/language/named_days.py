@@ -44,10 +44,14 @@ def take_named_day(sentence: Sentence) -> str | None:
 
 
 def on_named_day(when: When, holiday: str | None, sentence: Sentence, today: dt.date) -> When:
-    """The day that a weather question names: the next, the last in the past tense, or the one in its span."""
+    """The day that a weather question names: the next, the last in the past tense, or that of its year."""
     own = re.search(_PERSONAL, sentence.rest, re.ASCII)
     name = holiday or (own and sentence.quote(*own.span()))
-    if not name or when.impossible or (when.date and not when.end_date):
+    if not name or when.impossible or when.time == "now":
+        return when
+    if has(rf"{re.escape(name.lower())}(?: week|の週)", sentence.text):  # Not this weekend, but Easter's.
+        when = replace(when, date=None, end_date=None)
+    if when.date and ((when.end_date or when.date) - when.date).days < 7:
         return when
     past = is_past(sentence) or has(rf"\blast {DAY}", sentence.rest)
     since = when.date or (today - dt.timedelta(days=364) if past else today)

@@ -103,6 +103,8 @@ async def test_an_impossible_date_is_asked_about_until_a_date_is_given(chat):
         ("成人の日の15時は雨だった？", "2027-01-11"),
         ("Did it rain on Thanksgiving in New York at 3pm?", "2026-11-26"),
         ("Will it rain on Martin Luther King Day in New York at 3pm?", "2027-01-18"),
+        ("Weather on Easter weekend at 3pm?", "2027-03-28"),
+        ("今週末は誕生日なんだけど晴れる？", "2027-01-16"),
         ("お盆の15時の天気は？", "2027-08-13"),
     ],
 )
