@@ -66,16 +66,17 @@ class Session:
 
     async def handle(self, line: str, *, literal: bool = False) -> Outcome:
         """`literal` text is never a command."""
-        return await self.conversation.attempt(self.interpret(line, literal=literal))
+        return await self.conversation.attempt(self._carrying_files(line, literal))
 
-    async def interpret(self, line: str, *, literal: bool = False) -> Outcome | None:
+    async def _carrying_files(self, line: str, literal: bool) -> Outcome | None:
+        """Files not yet sent follow a change of thread, and the user is told."""
         thread = self.conversation.id
-        outcome = await self._act(line, literal)
+        outcome = await self.interpret(line, literal=literal)
         if self.attachments and self.conversation.id != thread:
             self._remind_of_attachments()
         return outcome
 
-    async def _act(self, line: str, literal: bool) -> Outcome | None:
+    async def interpret(self, line: str, *, literal: bool = False) -> Outcome | None:
         follow, self.follow = self.follow, None
         if is_quit(line):  # From the picker; the loops see to every other.
             raise SystemExit(0)

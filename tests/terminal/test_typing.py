@@ -111,6 +111,18 @@ def test_the_picker_filters_as_you_type_and_marks_waiting_threads(chatbot):
     terminal.wait("何時ごろ")
 
 
+def test_picking_a_thread_mentions_a_waiting_file_once(chatbot, tmp_path):
+    (tmp_path / "note.txt").write_text("A note.")
+    chatbot.run("ask", "What day is it?")
+    terminal = chatbot.terminal()
+    terminal.say(f"/attach {tmp_path / 'note.txt'}", "note.txt")
+    terminal.type("/threads\r")
+    terminal.wait("What day is it?")
+    terminal.type("\r")
+    terminal.wait("What you attached")
+    assert terminal.prompt().count("What you attached") == 1
+
+
 def test_markdown_is_rendered_and_its_code_is_copied_exactly(chatbot, model):
     model.script("これは**「重要」**です\n\n```py\nif a:\n\tb = List<String>\n```\n")
     terminal = chatbot.terminal(PATH="/nowhere")
