@@ -9,6 +9,7 @@ import time
 import pexpect
 import pyte
 
+import chatbot.terminal.commands  # noqa: F401
 from chatbot.conversation import Conversation, Core
 from chatbot.settings import load_settings
 from chatbot.store import open_store

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from chatbot.engine.graph import compile_graph
-from chatbot.terminal.commands import COMMANDS
+from chatbot.terminal.registry import COMMANDS
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

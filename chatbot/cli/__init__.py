@@ -6,11 +6,10 @@ import io
 import os
 import sys
 from contextlib import suppress
-from importlib import import_module
 from typing import NoReturn
 
-from chatbot.cli.arguments import COMMANDS, build_parser
-from chatbot.extras import require_extra
+from chatbot.cli import commands
+from chatbot.cli.parser import build_parser
 from chatbot.phrases import Lang, Phrase, Problem
 from chatbot.plaintext import printable
 from chatbot.settings import load_settings
@@ -26,7 +25,7 @@ def run(argv: list[str]) -> int:
     with suppress(Problem):  # --help works whatever the state of the .env.
         lang = load_settings().lang
     try:
-        args = build_parser(lang).parse_args(argv)
+        args = build_parser(lang, argv).parse_args(argv)
         options = {
             "CHATBOT_MODEL": args.model,
             "CHATBOT_DB": args.db,
@@ -34,12 +33,12 @@ def run(argv: list[str]) -> int:
         }
         settings = load_settings(options, args.env_file)
         lang = settings.lang
-        if args.command == "serve":
-            require_extra("web", "fastapi")
-        module, name = (
-            (COMMANDS[args.command][0], args.command) if args.command else ("terminal.chat", "chat")
-        )
-        status: int = getattr(import_module(f"chatbot.{module}"), f"run_{name}")(settings, args)
+        if args.command:
+            status: int = commands.load(args.command).run(settings, args)
+        else:
+            from chatbot.terminal.chat import run_chat
+
+            status = run_chat(settings, args)
         sys.stdout.flush()
         return status
     except Problem as problem:

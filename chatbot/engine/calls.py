@@ -9,16 +9,16 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from chatbot.engine.old_tools import GROUNDED
 from chatbot.engine.run import Run
 from chatbot.engine.state import Call
-from chatbot.engine.tools import GROUNDED
-from chatbot.engine.tools.weather import WEATHER
 from chatbot.events import ToolCall
 from chatbot.language.meaning import DAILY_TOPICS, When
 from chatbot.language.replies import read_time_reply
 from chatbot.language.when import read_when
 from chatbot.phrases import Problem
 from chatbot.plaintext import fold, one_line
+from chatbot.weather.tools import WEATHER
 
 _CLOCK_WORDS = re.compile(r"[:時]|\d ?[ap]\.?m|o'clock")
 _AFTER_NOON = ("afternoon", "evening", "night")

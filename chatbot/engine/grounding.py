@@ -7,17 +7,17 @@ from itertools import islice
 from typing import Any
 
 from chatbot.engine.calls import amended, valid_args
+from chatbot.engine.old_tools import GROUNDED
 from chatbot.engine.run import Run
 from chatbot.engine.state import Call
-from chatbot.engine.tools import GROUNDED
-from chatbot.engine.tools.weather import WEATHER
 from chatbot.language.meaning import DAILY_TOPICS
 from chatbot.language.places import says_there
 from chatbot.language.reading import read
 from chatbot.language.replies import read_place_reply
 from chatbot.plaintext import fold
-from chatbot.services.japan import same_place, spellings
 from chatbot.store.records import Message
+from chatbot.weather.services.japan import same_place, spellings
+from chatbot.weather.tools import WEATHER
 
 _LONGEST_QUOTE = 80
 _MESSAGES_SEARCHED = 200

@@ -10,16 +10,15 @@ from langchain_core.runnables import Runnable
 
 from chatbot.engine.models.clients import build_client
 from chatbot.engine.models.faults import diagnose
-from chatbot.engine.tools import enabled
-from chatbot.engine.tools.dates import DATES
-from chatbot.engine.tools.search import WEB, WIKIPEDIA
-from chatbot.engine.tools.weather import WEATHER
+from chatbot.engine.old_tools import enabled
 from chatbot.engine.tracing import find_experiment
 from chatbot.phrases import Phrase, Problem
 from chatbot.providers import ModelChoice, ollama_url
-from chatbot.services.hub import Place, Services
-from chatbot.services.open_meteo import FORECAST
 from chatbot.settings import Settings
+from chatbot.tools.search import WEB, WIKIPEDIA
+from chatbot.weather.services.hub import Place, Services
+from chatbot.weather.services.open_meteo import FORECAST
+from chatbot.weather.tools import DATES, WEATHER
 
 Probe = Callable[[], Awaitable[Phrase]]
 

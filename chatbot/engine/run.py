@@ -6,16 +6,16 @@ from itertools import islice
 from typing import Any
 
 from chatbot.engine.models.model import Model
+from chatbot.engine.old_tool import Tool, ToolContext
+from chatbot.engine.old_tools import enabled
 from chatbot.engine.state import Call, Node, State
-from chatbot.engine.tools import enabled
-from chatbot.engine.tools.tool import Tool, ToolContext
 from chatbot.events import Event, Notice
 from chatbot.language.detect import language_of
 from chatbot.phrases import Lang, Phrase
-from chatbot.services.hub import Services
 from chatbot.settings import Settings
 from chatbot.store import Store
 from chatbot.store.records import Kind, Message, Thread
+from chatbot.weather.services.hub import Services
 
 _PASSAGES = 5
 

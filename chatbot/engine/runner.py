@@ -12,18 +12,18 @@ from langgraph.types import Command
 
 from chatbot.engine.graph import compile_graph
 from chatbot.engine.models.model import Model
+from chatbot.engine.old_tools import TOOLS
 from chatbot.engine.run import Run
 from chatbot.engine.saver import open_saver
 from chatbot.engine.state import State
-from chatbot.engine.tools import TOOLS
 from chatbot.engine.tracing import start_tracing, traced_turn
 from chatbot.events import Event
 from chatbot.language.reading import read
 from chatbot.providers import ModelChoice
-from chatbot.services.hub import Services
 from chatbot.settings import Settings
 from chatbot.store import Store
 from chatbot.store.records import Message, Thread
+from chatbot.weather.services.hub import Services
 
 _MOST_STEPS = 60
 

@@ -5,6 +5,7 @@ from argparse import Namespace
 from collections.abc import Iterator
 from typing import NoReturn
 
+import chatbot.terminal.commands  # noqa: F401 (It registers them.)
 from chatbot.conversation import MESSAGE_BYTES, too_large
 from chatbot.phrases import Problem, UsageProblem
 from chatbot.settings import Settings

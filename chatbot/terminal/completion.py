@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion, PathCompleter
 from prompt_toolkit.document import Document
 
-from chatbot.terminal.commands import COMMANDS
+from chatbot.terminal.registry import COMMANDS
 from chatbot.terminal.session import Session
 
 

@@ -17,9 +17,9 @@ from chatbot.phrases import Phrase, Problem
 from chatbot.plaintext import one_line, printable
 from chatbot.providers import choose_model
 from chatbot.redaction import is_secret, redact
-from chatbot.services.hub import Services
 from chatbot.settings import Settings, Source
 from chatbot.store import open_store
+from chatbot.weather.services.hub import Services
 
 Say = Callable[[Phrase], None]
 

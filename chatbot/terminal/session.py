@@ -12,8 +12,8 @@ from chatbot.plaintext import fold
 from chatbot.store.ids import read_uuid
 from chatbot.store.records import Hit, Thread
 from chatbot.store.transcript import entries
-from chatbot.terminal.commands import find_command, unescape
 from chatbot.terminal.output import JsonOutput, Output
+from chatbot.terminal.registry import find_command, unescape
 from chatbot.terminal.style import Style
 
 Follow = Callable[[str], Awaitable[Outcome | None]]

@@ -2,10 +2,10 @@ from datetime import datetime
 
 import pytest
 
-from chatbot.engine.tools.tool import ToolContext
-from chatbot.services import client
-from chatbot.services.hub import Services
+from chatbot import service as client
+from chatbot.engine.old_tool import ToolContext
 from chatbot.settings import load_settings
+from chatbot.weather.services.hub import Services
 
 
 @pytest.fixture(autouse=True)

@@ -4,11 +4,11 @@ import asyncio
 
 import pytest
 
-from chatbot.engine.tools.search import WEB
-from chatbot.engine.tools.weather import WEATHER
+from chatbot import service as client
 from chatbot.phrases import Problem
-from chatbot.services import client
-from chatbot.services.open_meteo import ARCHIVE, FORECAST, GEOCODING
+from chatbot.tools.search import WEB
+from chatbot.weather.services.open_meteo import ARCHIVE, FORECAST, GEOCODING
+from chatbot.weather.tools import WEATHER
 from tests.servers.loopback import Reply
 
 

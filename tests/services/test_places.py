@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from chatbot.phrases import Problem
-from chatbot.services.gazetteer import Address, addresses, look_up
-from chatbot.services.japan import same_place, spellings
+from chatbot.weather.services.gazetteer import Address, addresses, look_up
+from chatbot.weather.services.japan import same_place, spellings
 from tests.servers.loopback import Reply
 
 PREFECTURES = """
@@ -24,7 +24,9 @@ async def label(tools, name, lang="en"):
 
 
 def table(file):
-    return list(csv.DictReader((files("chatbot.services") / "data" / file).read_text("utf-8").splitlines()))
+    return list(
+        csv.DictReader((files("chatbot.weather.services") / "data" / file).read_text("utf-8").splitlines())
+    )
 
 
 async def test_all_47_prefectures_resolve_in_every_spelling_without_a_request(tools, weather):

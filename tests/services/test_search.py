@@ -3,8 +3,8 @@ import json
 
 import pytest
 
-from chatbot.engine.tools.search import WEB, WIKIPEDIA
 from chatbot.phrases import Problem
+from chatbot.tools.search import WEB, WIKIPEDIA
 from tests.servers.loopback import Reply
 
 

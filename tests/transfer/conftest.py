@@ -4,9 +4,9 @@ from contextlib import closing
 import pytest
 
 from chatbot import cli
+from chatbot.cli import commands
 from chatbot.settings import load_settings
 from chatbot.store import open_store
-from chatbot.terminal import transfer
 
 
 class Transfer:
@@ -19,7 +19,7 @@ class Transfer:
     def run(self, *argv, **env):
         args = cli.build_parser("en").parse_args([*map(str, argv)])
         self._capsys.readouterr()
-        status = getattr(transfer, f"run_{args.command}")(load_settings(environ=self.env | env), args)
+        status = commands.load(args.command).run(load_settings(environ=self.env | env), args)
         self.out, self.err = self._capsys.readouterr()
         return status
 

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
+from chatbot.cli.commands import import_
 from chatbot.phrases import Problem
-from chatbot.terminal import transfer
 
 UUID = "67a1b2c3-0000-8000-9000-0123456789ab"
 
@@ -97,7 +97,7 @@ def test_a_file_of_no_known_kind_is_explained(files, content, cause):
 
 
 def test_a_long_import_shows_progress(files, monkeypatch):
-    monkeypatch.setattr(transfer, "_PROGRESS_SECONDS", 0)
+    monkeypatch.setattr(import_, "_PROGRESS_SECONDS", 0)
     files.load(files.write(line("a") + line("b")))
     assert "Importing: 1 of 2" in files.err
 

@@ -13,9 +13,9 @@ from chatbot.engine.context.turns import Form, Turn, render
 from chatbot.engine.models.model import Schema
 from chatbot.engine.outcome import Unanswered
 from chatbot.engine.run import Run
-from chatbot.engine.tools.recall import RECALL
 from chatbot.phrases import Phrase
 from chatbot.store.records import Message
+from chatbot.tools.recall import RECALL
 
 _SUMMARY_HEADING = "\n\nSummary of the earlier conversation:\n"
 # After an import or a change of model, this many windows of turns are summarised; the rest is left to recall.

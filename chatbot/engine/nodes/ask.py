@@ -7,16 +7,16 @@ from langgraph.types import interrupt
 from chatbot.engine.calls import amended, on_local_clock, valid_args
 from chatbot.engine.context.request import NoTools, request
 from chatbot.engine.models.model import ModelFault
+from chatbot.engine.old_tool import function_schema
 from chatbot.engine.run import Run
 from chatbot.engine.state import Call, State
-from chatbot.engine.tools.tool import function_schema
-from chatbot.engine.tools.weather import WEATHER
 from chatbot.events import Text
 from chatbot.language.meaning import Reading, When
 from chatbot.language.reading import read
 from chatbot.language.replies import is_cancel, is_new_request, read_place_reply, read_time_reply
 from chatbot.phrases import Phrase
 from chatbot.plaintext import fold
+from chatbot.weather.tools import WEATHER
 
 _INSTRUCTIONS = (
     "The user was asked for what time they want the weather. If their last message implies a time, call "

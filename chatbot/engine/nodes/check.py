@@ -7,11 +7,11 @@ from typing import NamedTuple
 from chatbot.engine.calls import announce, lacks_time, on_local_clock, with_remembered_place
 from chatbot.engine.run import Run
 from chatbot.engine.state import Call, State
-from chatbot.engine.tools.dates.holiday_answer import find_holiday
-from chatbot.engine.tools.weather import WEATHER
 from chatbot.events import Missing
 from chatbot.phrases import Phrase, Problem
 from chatbot.plaintext import one_line
+from chatbot.weather.dates.holiday_answer import find_holiday
+from chatbot.weather.tools import WEATHER
 
 _TIME = Phrase(
     'For what time? (for example "morning", "8 pm" or "all day")',
@@ -58,7 +58,7 @@ async def _with_holidays_date(run: Run, call: Call) -> Call:
     (name, since), args = call["named_day"], call["args"]
     with suppress(Problem):
         place = await run.services.find_place(args["place"], run.lang) if "place" in args else None
-        holiday, _ = await find_holiday(name, date.fromisoformat(since), place, run.tool_context())
+        holiday, _ = await find_holiday(name, date.fromisoformat(since), place, run.tool_context())  # type: ignore[arg-type]
         if holiday:
             args = {key: args[key] for key in args if key != "end_date"} | {"date": str(holiday.date)}
     if "date" in args:

@@ -7,9 +7,9 @@ from chatbot.engine.context.request import NoTools, request
 from chatbot.engine.grounding import ground
 from chatbot.engine.models.model import Completion
 from chatbot.engine.nodes.model import ask_builtin
+from chatbot.engine.old_tool import function_schema
 from chatbot.engine.run import Run
 from chatbot.engine.state import State
-from chatbot.engine.tools.tool import function_schema
 from chatbot.events import Refused
 from chatbot.phrases import Phrase
 

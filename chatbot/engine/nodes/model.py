@@ -13,12 +13,12 @@ from chatbot.engine.models.model import Completion, Model
 from chatbot.engine.outcome import Unanswered
 from chatbot.engine.run import Run
 from chatbot.engine.state import State
-from chatbot.engine.tools.recall import RECALL
 from chatbot.language.places import home_place
 from chatbot.phrases import Phrase
 from chatbot.plaintext import one_line
 from chatbot.providers import choose_model
 from chatbot.store.records import Message
+from chatbot.tools.recall import RECALL
 
 _INSTRUCTIONS = "You are a helpful assistant. Reply in the language of the user's last message."
 _TOOL_ADVICE = (

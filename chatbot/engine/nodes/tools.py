@@ -9,14 +9,14 @@ from pydantic import ValidationError
 
 from chatbot.engine.calls import announce, on_local_clock
 from chatbot.engine.nodes.model import speaks_builtin
+from chatbot.engine.old_tool import Result
+from chatbot.engine.old_tools import GROUNDED
 from chatbot.engine.outcome import Unanswered
 from chatbot.engine.run import Run
 from chatbot.engine.state import Call, State
-from chatbot.engine.tools import GROUNDED
-from chatbot.engine.tools.tool import Result
-from chatbot.engine.tools.weather import WEATHER
 from chatbot.events import ToolResult
 from chatbot.phrases import Phrase, Problem
+from chatbot.weather.tools import WEATHER
 
 _SECONDS = 30
 _MOST_CALLS = 8

@@ -1,6 +1,7 @@
-"""Slash commands. Importing a module here registers its commands."""
+"""Slash commands. Each module here registers its own."""
 
-from chatbot.terminal.commands import chatting, finding, travel
-from chatbot.terminal.commands.registry import COMMANDS, find_command, unescape
+from importlib import import_module
+from pathlib import Path
 
-__all__ = ["COMMANDS", "chatting", "find_command", "finding", "travel", "unescape"]
+for _path in sorted(Path(__file__).parent.glob("[a-z]*.py")):
+    import_module(f"{__name__}.{_path.stem}")

@@ -11,7 +11,7 @@ from chatbot.providers import PROVIDERS
 from chatbot.settings import user_path
 from chatbot.store.ids import new_id
 from chatbot.store.transcript import entries
-from chatbot.terminal.commands.registry import COMMANDS, command, optional_number
+from chatbot.terminal.registry import COMMANDS, command, optional_number
 from chatbot.terminal.style import BOLD
 
 if TYPE_CHECKING:
@@ -103,7 +103,7 @@ def typed_path(argument: str) -> Path:
     "path",
 )
 async def attach(session: "Session", argument: str) -> None:
-    from chatbot.store.attachments import read_attachment
+    from chatbot.files.attachments import read_attachment
 
     if len(session.attachments) >= _MOST_ATTACHMENTS:
         raise UsageProblem(

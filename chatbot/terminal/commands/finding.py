@@ -10,8 +10,8 @@ from chatbot.plaintext import fold, one_line
 from chatbot.store.threads import TITLE_LENGTH
 from chatbot.store.transcript import branch_holding
 from chatbot.terminal.commands.chatting import typed_path
-from chatbot.terminal.commands.registry import command
 from chatbot.terminal.listing import NO_HITS, NO_THREADS, ROWS, confirm_delete, hit_rows, is_yes, thread_row
+from chatbot.terminal.registry import command
 
 if TYPE_CHECKING:
     from chatbot.terminal.session import Session
@@ -78,7 +78,7 @@ async def title(session: "Session", argument: str) -> None:
     "path",
 )
 async def export(session: "Session", argument: str) -> None:
-    from chatbot.terminal.transfer import export_to_file
+    from chatbot.transfer.saving import export_to_file
 
     thread = _stored(session)
     path = typed_path(argument) if argument else Path(f"chat-{thread[:8]}.md")

@@ -7,7 +7,7 @@ from chatbot.events import Outcome
 from chatbot.phrases import Phrase, UsageProblem
 from chatbot.plaintext import one_line, printable
 from chatbot.store.records import Branch
-from chatbot.terminal.commands.registry import command, number, optional_number
+from chatbot.terminal.registry import command, number, optional_number
 from chatbot.terminal.style import BOLD
 
 if TYPE_CHECKING:

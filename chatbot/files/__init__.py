@@ -1,0 +1,1 @@
+"""Bytes into text and passages: attachments and the document index."""

@@ -1,0 +1,1 @@
+"""The other tools: Wikipedia, the web, recall, documents and MCP servers."""

@@ -1,0 +1,156 @@
+"""Threads as JSON, Markdown or CSV. Each is written a piece at a time, with one thread in memory."""
+
+import csv
+import io
+import re
+from collections.abc import Container, Iterable, Iterator, Sequence
+from itertools import chain
+from typing import Any
+
+from chatbot.events import dump_json
+from chatbot.phrases import Lang, Phrase
+from chatbot.plaintext import fold, one_line, printable
+from chatbot.store import Store
+from chatbot.store.records import ROLES, Branch, Message, Thread, iso_time
+from chatbot.store.transcript import SPEAKERS, entries, notes
+from chatbot.transfer.tree import holders
+
+VERSION = 1
+# Excel holds 32,767 UTF-16 units in a cell, and reads any more as a row of their own, formulas and all.
+CELL_LENGTH = 16_000
+_COLUMNS = ("thread", "title", "turn", "time", "role", "content", "status", "attachments")
+_FENCE = re.compile(r"( *)(`{3,}(?=[^`]*$)|~{3,})(.*)")
+_CODE_LINK_OR_TAG = re.compile(r"(?<![`\\])(``?)[^`]+\1(?!`)|<https?://[^\s<>]+>|(?P<tag><)(?=[A-Za-z/!?])")
+
+
+def export(store: Store, threads: Sequence[Thread], format: str, lang: Lang) -> Iterator[str]:
+    # In the order of their first own message, which puts a thread before its forks.
+    first = "SELECT min(id) FROM messages WHERE thread = ?"
+    threads = sorted(threads, key=lambda t: (store.db.query(first, t.id)[0][0] or float("inf"), t.id))
+    if format == "json":
+        return _json(store, threads)
+    if format == "csv":
+        return csv_lines(chain([_COLUMNS], (row for thread in threads for row in _rows(store, thread))))
+    return (piece for thread in threads for piece in _markdown(store, thread, lang))
+
+
+def whole_tree(store: Store, thread: str, branches: Sequence[Branch]) -> list[Message]:
+    """The messages of every branch, inherited ones too, each after its parent."""
+    found = {
+        m.id: m for m in (*store.messages.written_in(thread), *store.messages.back_from(branches[0].base))
+    }
+    # A running turn may have added more since the branches were read.
+    reached = holders({m.id: m.parent for m in found.values()}, (branch.head for branch in branches))
+    return [found[message] for message in sorted(reached)]
+
+
+# JSON
+
+
+def _json(store: Store, threads: Sequence[Thread]) -> Iterator[str]:
+    yield f'{{"format": "chatbot", "version": {VERSION}, "threads": ['
+    written: set[str] = set()
+    for thread in threads:
+        if branches := store.threads.branches(thread.id):  # None, if it was deleted a moment ago.
+            yield (",\n" if written else "\n") + dump_json(_record(store, thread, branches, written))
+            written.add(thread.id)
+    yield "\n]}\n"
+
+
+def _record(store: Store, thread: Thread, branches: list[Branch], written: Container[str]) -> dict[str, Any]:
+    messages = whole_tree(store, thread.id, branches)
+    index: dict[int | None, int | None] = {None: None} | {m.id: n for n, m in enumerate(messages)}
+    return {
+        **{name: getattr(thread, name) for name in ("id", "title", "model", "system", "public", "updated")},
+        "branch": thread.branch,
+        "branches": [{"parent": b.parent, "base": index[b.base], "head": index[b.head]} for b in branches],
+        "messages": [
+            {"parent": index[m.parent], "kind": m.kind, "status": m.status, "created": m.created}
+            | ({"origin": m.thread} if m.thread in written else {})
+            | ({"place": m.place} if m.place else {})
+            | {"content": m.content}
+            | ({"data": m.data} if m.data else {})
+            for m in messages
+        ],
+    }
+
+
+# CSV
+
+
+def csv_lines(rows: Iterable[Sequence[object]]) -> Iterator[str]:
+    """For a spreadsheet: marked as UTF-8, and with no cell that it would run or spill."""
+    yield "\ufeff"
+    buffer = io.StringIO()
+    writer = csv.writer(buffer, quoting=csv.QUOTE_ALL)
+    for row in rows:
+        cells = [printable(str(cell)) for cell in row]
+        for start in range(0, max(map(len, cells)), CELL_LENGTH):
+            # A long cell goes on in further rows, beside the short ones that tell whose it is.
+            writer.writerow(
+                _inert(cell[start : start + CELL_LENGTH] if len(cell) > CELL_LENGTH else cell)
+                for cell in cells
+            )
+        yield buffer.getvalue()
+        buffer.seek(0)
+        buffer.truncate()
+
+
+def _inert(cell: str) -> str:
+    return f"'{cell}" if cell.startswith("\t") or fold(cell.lstrip()[:1]).startswith(tuple("=+-@")) else cell
+
+
+def _rows(store: Store, thread: Thread) -> Iterator[Sequence[object]]:
+    for m in store.messages.path(thread.head):
+        if m.visible:
+            files = "\n".join(file["name"] for file in m.data.get("attachments", ()))
+            status = "waiting" if thread.waiting and m.id == thread.head else m.status
+            yield (
+                thread.id,
+                thread.title or "",
+                m.turn,
+                iso_time(m.created),
+                ROLES[m.kind],
+                m.content,
+                status,
+                files,
+            )
+
+
+# Markdown
+
+
+def _markdown(store: Store, thread: Thread, lang: Lang) -> Iterator[str]:
+    yield f"# {_contained(one_line(thread.title or thread.id, 200))}\n\n"
+    yield f"Thread ID: `{thread.id}` · {iso_time(thread.updated)}\n\n"
+    if thread.system:
+        yield f"## {Phrase('Instructions', '指示').say(lang)}\n\n{_contained(thread.system)}\n\n"
+    for entry in entries(store, thread):
+        speaker, content = SPEAKERS[entry["role"]], entry["content"]
+        if entry["role"] == "tool":
+            yield f"### {speaker}: {entry['name']}\n\n{_fenced(content)}\n\n"
+        else:
+            yield f"## [{entry['turn']}] {speaker}\n\n" if entry["role"] == "user" else f"### {speaker}\n\n"
+            yield f"{_contained(content)}\n\n" if content else ""
+        if marks := notes(entry, lang):
+            yield f"*{_contained(marks)}*\n\n"
+
+
+def _fenced(text: str) -> str:
+    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence}\n{printable(text)}\n{fence}"
+
+
+def _contained(markdown: str) -> str:
+    """With HTML shown as text, and with the code block closed that a cut answer left open."""
+    lines, indent, fence = printable(markdown).split("\n"), "", ""
+    for number, line in enumerate(lines):
+        match = _FENCE.match(line)
+        if fence:
+            if match and match[2].startswith(fence) and not match[3].strip():
+                fence = ""
+        elif match:
+            indent, fence = match[1], match[2]
+        elif "<" in line:
+            lines[number] = _CODE_LINK_OR_TAG.sub(lambda found: "&lt;" if found["tag"] else found[0], line)
+    return "\n".join([*lines, indent + fence] if fence else lines)

@@ -1,0 +1,1 @@
+"""The weather and date tools: their questions, their wording and their services."""
