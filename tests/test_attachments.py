@@ -5,9 +5,9 @@ import pytest
 from pypdf import PdfWriter
 from pypdf.generic import ContentStream, DictionaryObject, NameObject
 
+from chatbot.files import attachments
 from chatbot.files.attachments import decode_text, read_attachment
 from chatbot.phrases import UsageProblem
-from chatbot.store import attachments
 
 ENCODINGS = {
     "utf-8": str.encode,

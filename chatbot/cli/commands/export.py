@@ -5,7 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 from chatbot.cli.arguments import VISITORS, arg, flag
-from chatbot.cli.printing import print_pieces, remark
+from chatbot.cli.printing import count, print_pieces, remark
 from chatbot.phrases import Phrase
 from chatbot.plaintext import one_line
 from chatbot.settings import Settings
