@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from langchain_core.messages import HumanMessage, SystemMessage
 
-from chatbot.engine.context.tokens import clip, count_tokens
 from chatbot.engine.context.turns import Turn
 from chatbot.engine.models.model import ModelFault
 from chatbot.engine.run import Run
 from chatbot.phrases import Phrase
+from chatbot.tokens import clip, count_tokens
 
 _INSTRUCTIONS = (
     "Summarize this conversation for your own later use, merging in the summary so far. Keep names, "

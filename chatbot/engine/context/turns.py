@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
 
-from chatbot.engine.context.tokens import IMAGE_TOKENS, MESSAGE_TOKENS, count_tokens
 from chatbot.store.records import Message
+from chatbot.tokens import IMAGE_TOKENS, MESSAGE_TOKENS, count_tokens
 
 # Some chat templates refuse two user messages in a row.
 _NO_ANSWER = "(No answer was given.)"

@@ -8,13 +8,13 @@ from itertools import accumulate, groupby
 from langchain_core.messages import BaseMessage, SystemMessage
 
 from chatbot.engine.context.summary import fold
-from chatbot.engine.context.tokens import MESSAGE_TOKENS, clip, count_tokens
 from chatbot.engine.context.turns import Form, Turn, render
 from chatbot.engine.models.model import Schema
 from chatbot.engine.outcome import Unanswered
 from chatbot.engine.run import Run
 from chatbot.phrases import Phrase
 from chatbot.store.records import Message
+from chatbot.tokens import MESSAGE_TOKENS, clip, count_tokens
 from chatbot.tools.recall import RECALL
 
 _SUMMARY_HEADING = "\n\nSummary of the earlier conversation:\n"
