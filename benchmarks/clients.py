@@ -6,13 +6,14 @@ import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchmarks.rig import CHATBOT, ROOT, Env
+from benchmarks.rig import ROOT, Env
 
-LLM_VERSION, AICHAT_VERSION = "0.36", "0.30.0"
+LLM_VERSION, AICHAT_VERSION = "0.38", "0.30.0"
 _MODEL = "bench"
 _KEY = "not-a-real-key"
 _NO_LIMIT = 10_000_000  # Tokens, so that no client trims or summarises the history.
@@ -25,6 +26,7 @@ class Client:
     ask: list[str]
     prompt: str  # A pattern for the raw output.
     configure: Callable[[Path, str], Env]  # From an empty home and the model's URL.
+    serve: list[str] | None = None  # Starts a server that `ask` can use.
 
     def environment(self, home: Path, url: str) -> Env:
         """Built from nothing, which leaves out real keys, proxies and Python's own switches."""
@@ -33,8 +35,15 @@ class Client:
 
 
 def chatbot(_cache: Path) -> Client:
+    return checkout(ROOT)
+
+
+def checkout(root: Path) -> Client:
+    """This product as it is in that folder, on this Python and its libraries."""
+
     def configure(home: Path, url: str) -> Env:
         return {
+            "PYTHONPATH": str(root),
             "CHATBOT_HOME": str(home),
             "CHATBOT_MODEL": f"openai:{_MODEL}",
             "CHATBOT_CONTEXT_TOKENS": str(_NO_LIMIT),
@@ -42,8 +51,9 @@ def chatbot(_cache: Path) -> Client:
             "OPENAI_API_KEY": _KEY,
         }
 
-    compileall.compile_dir(ROOT / "chatbot", quiet=1)
-    return Client(CHATBOT, [*CHATBOT, "ask"], "User:", configure)
+    compileall.compile_dir(root / "chatbot", quiet=1)
+    program = [sys.executable, "-P", "-m", "chatbot"]  # -P, or the current folder's copy would run.
+    return Client(program, [*program, "ask"], "User:", configure, [*program, "serve", "--port", "0"])
 
 
 def llm(cache: Path) -> Client:
@@ -52,7 +62,7 @@ def llm(cache: Path) -> Client:
         (home / "extra-openai-models.yaml").write_text(json.dumps(models))
         return {"LLM_USER_PATH": str(home)}
 
-    folder = cache / f"llm-{LLM_VERSION}"
+    folder = cache / f"llm-{LLM_VERSION}-py{sysconfig.get_python_version()}"
     program = folder / "bin" / "llm"
     if not program.exists():
         _install(sys.executable, "-m", "venv", str(folder))

@@ -27,6 +27,7 @@ class PseudoTerminal:
     def __init__(self, argv: Sequence[str], env: Mapping[str, str]) -> None:
         self._name = " ".join(argv)
         self._unread = self._unanswered = b""
+        self.matched = ""  # What was last waited for, as it appeared.
         self._fd, self._far_end = os.openpty()
         termios.tcsetwinsize(self._fd, (ROWS, COLUMNS))
         # Opened in a new session, it becomes the controlling terminal.
@@ -57,7 +58,7 @@ class PseudoTerminal:
             self._unread = self._unread[-_OVERLAP:]
             if not self._read(deadline):
                 sys.exit(f"{self._name} never showed {pattern!r}. It last showed {self._unread!r}")
-        self._unread = self._unread[match.end() :]
+        self.matched, self._unread = match[0].decode(), self._unread[match.end() :]
         return time.perf_counter()
 
     def wait_for_exit(self) -> float:
