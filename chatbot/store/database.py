@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, ClassVar, Literal
 
+from chatbot.phrases import Phrase
+
 Row = tuple[Any, ...]
 
 
@@ -13,6 +15,7 @@ class Database(ABC):
 
     dialect: ClassVar[Literal["sqlite", "postgres"]]
     serial: ClassVar[str]  # The type of a generated key that is never used twice.
+    blob: ClassVar[str]  # The type of a column of bytes.
     find: ClassVar[str]  # The function that gives a substring's position, from 1.
     checkpoint_tables: ClassVar[tuple[str, ...]]
     location: str  # Safe to print.
@@ -45,8 +48,15 @@ class Database(ABC):
         """What LangGraph's saver for this database is built on."""
 
     @abstractmethod
-    def scrub(self) -> None:
-        """Remove what is left of deleted rows from the files."""
+    def note_deletion(self) -> None:
+        """Call this inside a transaction that deletes text. It is then scrubbed even if this process dies."""
+
+    @abstractmethod
+    def scrub(self) -> Phrase | None:
+        """Remove what is left of deleted rows from the files, or say what remains and why.
+
+        This alone is slow, and safe to call on another thread. Call it with no turn lock held.
+        """
 
     @abstractmethod
     def check(self) -> None:

@@ -141,6 +141,7 @@ class Threads:
             query("DELETE FROM threads WHERE id = ?", thread)
             for table in {*self._db.checkpoint_tables} & {*self._db.tables()}:
                 query(f"DELETE FROM {table} WHERE thread_id = ?", thread)
+            self._db.note_deletion()
         self.deletions += 1
         self._db.scrub()
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from chatbot.cli.arguments import VISITORS, arg, flag
 from chatbot.cli.printing import count, print_pieces, remark
+from chatbot.cli.signals import exiting_on_signals
 from chatbot.phrases import Phrase
 from chatbot.plaintext import one_line
 from chatbot.settings import Settings
@@ -53,7 +54,8 @@ def run(settings: Settings, args: Namespace) -> int:
         if path is None:
             print_pieces(export(store, threads, format, settings.lang))
         else:
-            export_to_file(store, threads, path, format, overwrite=args.force, lang=settings.lang)
+            with exiting_on_signals():
+                export_to_file(store, threads, path, format, overwrite=args.force, lang=settings.lang)
             name, saved = one_line(str(path), 400), len(threads)
             remark(
                 Phrase(

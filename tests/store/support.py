@@ -1,0 +1,18 @@
+import asyncio
+import subprocess
+from pathlib import Path
+
+from tests.drivers import PATIENCE
+
+
+async def until(condition):
+    async with asyncio.timeout(PATIENCE):
+        while not condition():
+            await asyncio.sleep(0.01)
+
+
+def bytes_of(*files):
+    """Read by another process: closing a file here would drop SQLite's locks on it."""
+    return subprocess.run(
+        ["cat", *filter(Path.is_file, map(Path, files))], input=b"", capture_output=True
+    ).stdout
