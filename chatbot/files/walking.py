@@ -1,5 +1,8 @@
 """The files of a folder, less those that nobody means to send. No file is opened, so a walk is quick."""
 
+# ruff: noqa: PTH112, PTH113, PTH114
+# These tests in os.path answer False for a path that is too long or forbidden, where those of Path raise.
+
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -53,8 +56,8 @@ def screen(paths: Sequence[Path]) -> Iterator[Entry]:
     for path in paths:
         real = folders[path.parent]
         place = str(real / path.name)
-        reason = None if path.name in ("", "..") else _reason(place, os.path.isdir(place), rules[real])  # noqa: PTH112
-        yield Entry(path, reason or (_link_reason(place, real) if os.path.islink(place) else None))  # noqa: PTH114
+        reason = None if path.name in ("", "..") else _reason(place, os.path.isdir(place), rules[real])
+        yield Entry(path, reason or (_link_reason(place, real) if os.path.islink(place) else None))
 
 
 def holds_key(text: str) -> bool:
@@ -117,8 +120,8 @@ def _link_reason(link: str, root: Path) -> Phrase | None:
     target = Path(os.path.realpath(link))
     if not target.is_relative_to(root):
         return OUTSIDE
-    if not os.path.isfile(target):  # noqa: PTH113
-        return LINKED_FOLDER if os.path.isdir(target) else UNREADABLE  # noqa: PTH112
+    if not os.path.isfile(target):
+        return LINKED_FOLDER if os.path.isdir(target) else UNREADABLE
     return reason_below(root, target)
 
 

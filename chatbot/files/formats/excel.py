@@ -1,0 +1,73 @@
+"""Excel: each visible sheet as a table of its values."""
+
+import io
+import re
+from collections.abc import Iterator
+from contextlib import closing
+from datetime import datetime, time
+from typing import Any
+from zipfile import ZipFile
+
+from openpyxl import load_workbook  # type: ignore[import-untyped]
+
+from chatbot.files.document import Document, Section
+from chatbot.files.formats.layout import table_rows
+from chatbot.files.refusals import about, check_text_size
+from chatbot.plaintext import one_line
+
+_FORMULA_WITHOUT_VALUE = re.compile(rb"</f>(<v ?/>|<v></v>)?</c>")
+_LITERALS = re.compile(r'"[^"]*"|\\.')
+
+
+def read(data: bytes, name: str) -> Document:
+    sections, hidden, size = [], [], 0
+    with closing(_open(data, values=True)) as book, closing(_formulas(data) or book) as formulas:
+        for sheet in book.worksheets:
+            if sheet.sheet_state != "visible":
+                hidden.append(sheet.title)
+                continue
+            lines = []
+            for line in table_rows(_rows(sheet, formulas[sheet.title])):
+                check_text_size(name, size := size + len(line.encode()))
+                lines.append(line)
+            sections.append(Section("\n".join(lines), f"sheet {sheet.title}"))
+    titles = one_line(", ".join(hidden), 200)
+    remark = about(
+        name, f"has hidden sheets, which were left out: {titles}.", f"の非表示のシートは除きました: {titles}"
+    )
+    return Document(tuple(sections), (remark,) if hidden else (), labelled=True)
+
+
+def _open(data: bytes, *, values: bool) -> Any:
+    return load_workbook(io.BytesIO(data), read_only=True, data_only=values, keep_links=False)
+
+
+def _formulas(data: bytes) -> Any:
+    """The book with its formulas, if a program wrote it without working them out. Else one reading is enough."""
+    with ZipFile(io.BytesIO(data)) as archive:
+        sheets = (archive.read(each) for each in archive.namelist() if each.startswith("xl/worksheets/"))
+        return _open(data, values=False) if any(map(_FORMULA_WITHOUT_VALUE.search, sheets)) else None
+
+
+def _rows(sheet: Any, formulas: Any) -> Iterator[list[str]]:
+    for each in (sheet, formulas):
+        each.reset_dimensions()  # Some programs state a size that is too small, and cells would be lost.
+    if formulas is sheet:
+        return ([_shown(cell) for cell in row] for row in sheet.rows)
+    rows = zip(sheet.rows, formulas.rows, strict=True)
+    return ([_shown(cell) or _shown(formula) for cell, formula in zip(*pair, strict=True)] for pair in rows)
+
+
+def _shown(cell: Any) -> str:
+    value = cell.value
+    if isinstance(value, datetime):
+        return str(value.date() if value.time() == time() else value.replace(microsecond=0))
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, int | float):
+        style = _LITERALS.sub("", cell.number_format or "")
+        if "%" in style:
+            return f"{value * 100:.15g}%"
+        # A format of zeros alone keeps the leading ones of a postcode or an ID.
+        return f"{value:.15g}".zfill(len(style) if set(style) == {"0"} else 0)
+    return "" if value is None else str(getattr(value, "text", value))  # An array formula is an object.

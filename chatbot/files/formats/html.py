@@ -1,0 +1,37 @@
+"""HTML: what a reader of the page sees, as Markdown."""
+
+import re
+
+from bs4 import BeautifulSoup
+from markdownify import MarkdownConverter
+
+from chatbot.files.document import Document
+from chatbot.files.formats.layout import under_headings
+
+_UNSEEN = {"head", "script", "style", "template", "noscript", "svg", "nav", "rt", "rp"}
+_PLAIN = ["a", "b", "strong", "i", "em"]  # Their words are kept. Their marks would only cost tokens.
+
+
+def read(markup: str) -> Document:
+    # The prefix keeps Beautiful Soup from warning that the text looks like XML or a URL.
+    page = BeautifulSoup(f"<!doctype html>{markup}", "lxml", huge_tree=True)
+    title = " ".join(page.title.get_text().split()) if page.title else ""
+    for tag in page.find_all(True):
+        if tag.decomposed:
+            continue
+        if tag.name in _UNSEEN or tag.get("hidden") in ("", "hidden"):
+            tag.decompose()
+        elif tag.name in ("img", "video"):
+            tag.replace_with(f"(Image: {alt})" if (alt := tag.get("alt")) else "")
+    converter = MarkdownConverter(
+        heading_style="atx",
+        bullets="-",
+        strip=_PLAIN,
+        escape_asterisks=False,
+        escape_underscores=False,
+        table_infer_header=True,
+        sup_symbol="<sup>",
+        sub_symbol="<sub>",
+    )
+    text = re.sub(r"\n{3,}", "\n\n", converter.convert_soup(page)).strip()
+    return Document(under_headings(f"{title}\n\n{text}" if text and title not in text[:500] else text))

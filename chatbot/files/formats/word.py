@@ -1,0 +1,156 @@
+"""Word. The XML is walked here, because python-docx's own text omits furigana's words and tracked insertions."""
+
+import io
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from docx.opc.package import OpcPackage
+from docx.oxml.parser import parse_xml
+
+from chatbot.files.document import Document
+from chatbot.files.formats.layout import table, under_headings
+
+_CHARACTERS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+# Readings above words, text that was deleted or moved away, the second copy of a text box, and settings.
+_UNSEEN = {"rt", "del", "moveFrom", "Fallback", "pPr", "rPr"}
+_MARKS = {"footnoteReference": "footnote", "endnoteReference": "endnote", "commentReference": "comment"}
+_EQUATIONS = {"den": "/({})", "num": "({})", "sup": "^({})", "sub": "_({})", "rad": "√({})", "d": "({})"}
+
+
+def read(data: bytes, name: str) -> Document:
+    main = OpcPackage.open(io.BytesIO(data)).main_document_part
+    parts: dict[str, list[Any]] = {}
+    for link in main.rels.values():
+        kind = link.reltype.rpartition("/")[2]
+        if kind in ("styles", "numbering", "header", "footer", "footnotes", "endnotes", "comments"):
+            parts.setdefault(kind, []).append(parse_xml(link.target_part.blob))
+    writer = _Writer(parts.get("styles", []), parts.get("numbering", []))
+
+    def margins(kind: str) -> list[str]:
+        return list(dict.fromkeys(writer.text(part) for part in parts.get(kind, [])))
+
+    notes = [
+        f"[{_tag(note)} {_attribute(note, 'id')}] {text}"
+        for kind in ("footnotes", "endnotes", "comments")
+        for part in parts.get(kind, [])
+        for note in part
+        if (text := writer.text(note).strip())
+    ]
+    blocks = [*margins("header"), *writer.blocks(parse_xml(main.blob)), *notes, *margins("footer")]
+    return Document(under_headings("\n\n".join(filter(None, blocks))))
+
+
+class _Writer:
+    def __init__(self, styles: list[Any], numbering: list[Any]) -> None:
+        self._styles = {_attribute(each, "styleId"): each for part in styles for each in part}
+        lists = {
+            _attribute(each, "abstractNumId"): each
+            for part in numbering
+            for each in part.findall("{*}abstractNum")
+        }
+        self._levels = {
+            (_attribute(each, "numId"), _attribute(level, "ilvl")): level
+            for part in numbering
+            for each in part.findall("{*}num")
+            for level in lists.get(_value(each, "abstractNumId"), ())
+        }
+        self._counts: dict[str, Counter[int]] = {}
+
+    def text(self, parent: Any) -> str:
+        return "\n".join(self.blocks(parent))
+
+    def blocks(self, parent: Any) -> Iterator[str]:
+        for element in _found(parent, "p", "tbl"):
+            if _tag(element) == "tbl":
+                yield table(self._cells(row) for row in _found(element, "tr"))
+            elif text := self._inline(element).strip():
+                yield self._prefix(element) + text
+
+    def _cells(self, row: Any) -> Iterator[str]:
+        yield from [""] * _count(_value(row, "trPr/gridBefore"))
+        for cell in _found(row, "tc"):
+            yield self.text(cell)
+            yield from [""] * (_count(_value(cell, "tcPr/gridSpan")) - 1)
+
+    def _inline(self, parent: Any) -> str:
+        pieces = []
+        for element in parent:
+            if (tag := _tag(element)) == "t":
+                pieces.append(element.text or "")
+            elif tag in _CHARACTERS:
+                pieces.append(_CHARACTERS[tag])
+            elif tag in _MARKS:
+                pieces.append(f"[{_MARKS[tag]} {_attribute(element, 'id')}]")
+            elif tag == "txbxContent":
+                pieces.append(f"\n{self.text(element)}\n")
+            elif tag == "instrText":
+                pieces.append(_ruby_base(element.text or ""))
+            elif tag not in _UNSEEN and (text := self._inline(element)):
+                pieces.append(_EQUATIONS.get(tag, "{}").format(text))
+        return "".join(pieces)
+
+    def _prefix(self, paragraph: Any) -> str:
+        """The marks of a heading, and the number or bullet that Word would draw."""
+        style = self._styles.get(_value(paragraph, "pPr/pStyle"), paragraph)
+
+        def setting(path: str) -> str:
+            return _value(paragraph, path) or _value(style, path)
+
+        kind, _, rank = _value(style, "name").lower().partition(" ")
+        outline = setting("pPr/outlineLvl")
+        level = (
+            _count(rank) if kind == "heading" else _count(outline) + 1 if outline else int(kind == "title")
+        )
+        marker = self._marker(setting("pPr/numPr/numId"), _count(setting("pPr/numPr/ilvl")))
+        return f"{'#' * level} {marker.lstrip()}" if 1 <= level <= 6 else marker
+
+    def _marker(self, list_id: str, depth: int) -> str:
+        level = self._levels.get((list_id, str(depth)))
+        if level is None or _value(level, "numFmt") == "none":
+            return ""
+        if _value(level, "numFmt") == "bullet":
+            return "  " * depth + "- "
+        counts = self._counts.setdefault(list_id, Counter())
+        counts[depth] += 1
+        for deeper in range(depth + 1, 9):
+            del counts[deeper]
+        marker = _value(level, "lvlText")
+        for each in range(depth + 1):
+            above = self._levels.get((list_id, str(each)), level)
+            number = int(_value(above, "start") or 1) + max(counts[each], 1) - 1
+            letters = {"lowerLetter": "a", "upperLetter": "A"}.get(_value(above, "numFmt"))
+            shown = chr(ord(letters) + (number - 1) % 26) if letters else str(number)
+            marker = marker.replace(f"%{each + 1}", shown)
+        return f"{'  ' * depth}{marker} "
+
+
+def _ruby_base(field: str) -> str:
+    r"""Older files write furigana as a field, such as `EQ \* jc2 \o\ad(\s\up 9(かんじ),漢字)`."""
+    return field.rpartition("),")[2].strip().removesuffix(")") if "\\up" in field and ")," in field else ""
+
+
+def _found(parent: Any, *tags: str) -> Iterator[Any]:
+    """The nearest descendants with these tags, which content controls and tracked changes may wrap."""
+    for element in parent:
+        if (tag := _tag(element)) in tags:
+            yield element
+        elif tag not in _UNSEEN:
+            yield from _found(element, *tags)
+
+
+def _tag(element: Any) -> str:
+    return str(element.tag).rpartition("}")[2]
+
+
+def _attribute(element: Any, name: str) -> str:
+    return next((value for key, value in element.items() if key.endswith(f"}}{name}")), "")
+
+
+def _value(parent: Any, path: str) -> str:
+    element = parent.find("{*}" + path.replace("/", "/{*}"))
+    return "" if element is None else _attribute(element, "val")
+
+
+def _count(value: str) -> int:
+    return min(int(value), 63) if value.isdecimal() else 0  # Word has at most 63 columns.

@@ -1,0 +1,70 @@
+"""Pictures as models take them: upright, of a modest size, and with no word of where they were taken."""
+
+import io
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from chatbot.files.kinds import kind_of
+from chatbot.files.readers import reading
+from chatbot.files.refusals import MB, about, too_large
+from chatbot.parts import File
+from chatbot.phrases import Phrase
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+LONGEST_SIDE = 2000
+MOST_PIXELS = 120_000_000
+_LOSSLESS_BYTES = MB  # A screenshot stays sharp as a PNG. Beyond this size it is a photo, and JPEG serves.
+
+# Each is opened by its own class: Image.open would need HEIC registered for the whole process.
+_OPENERS = {
+    "PNG": "PIL.PngImagePlugin.PngImageFile",
+    "JPEG": "PIL.JpegImagePlugin.JpegImageFile",
+    "GIF": "PIL.GifImagePlugin.GifImageFile",
+    "WebP": "PIL.WebPImagePlugin.WebPImageFile",
+    "AVIF": "PIL.AvifImagePlugin.AvifImageFile",
+    "BMP": "PIL.BmpImagePlugin.BmpImageFile",
+    "TIFF": "PIL.TiffImagePlugin.TiffImageFile",
+    "HEIC": "pillow_heif.HeifImageFile",
+}
+
+
+def read_image(data: bytes, name: str) -> tuple[File, tuple[Phrase, ...]]:
+    """The picture, and what the user should know about it."""
+    from PIL import ImageOps
+
+    kind = kind_of(data) or ""
+    module, _, opener = _OPENERS[kind].rpartition(".")
+    with reading(name, kind), getattr(import_module(module), opener)(io.BytesIO(data)) as image:
+        if image.width * image.height > MOST_PIXELS:
+            raise too_large(name, f"{MOST_PIXELS // 10**6} megapixels", f"{MOST_PIXELS // 10**4:,} 万画素")
+        several = kind != "HEIC" and getattr(image, "is_animated", False)
+        if kind == "JPEG":  # It can be decoded at a half or a quarter of its size, which is far quicker.
+            image.draft("RGB", tuple(max(1, side * LONGEST_SIDE // max(image.size)) for side in image.size))
+        ImageOps.exif_transpose(image, in_place=True)
+        file = as_file(image, name, lossless=kind not in ("JPEG", "HEIC"))
+    first = about(
+        name, "has several frames or pages. Only the first is sent.", "は最初の 1 枚だけを送ります。"
+    )
+    return file, (first,) if several else ()
+
+
+def as_file(image: "Image", name: str, *, lossless: bool) -> File:
+    """Only the pixels are copied, so no kind of metadata can come along."""
+    from PIL import Image
+
+    if image.mode.startswith("I;16"):
+        image = image.convert("I").point(lambda level: level / 256)
+    mode = "RGBA" if image.has_transparency_data else "RGB"
+    image = image if image.mode == mode else image.convert(mode)
+    image.thumbnail((LONGEST_SIDE, LONGEST_SIDE), Image.Resampling.BICUBIC)
+    pixels = Image.frombytes(mode, image.size, image.tobytes())
+    if lossless:
+        pixels.save(png := io.BytesIO(), "PNG", compress_level=3)
+        if png.tell() <= _LOSSLESS_BYTES:
+            return File.of(name, "image/png", png.getvalue())
+    paper = Image.new("RGB", pixels.size, "white")
+    paper.paste(pixels, mask=pixels if mode == "RGBA" else None)
+    paper.save(jpeg := io.BytesIO(), "JPEG", quality=85)
+    return File.of(name, "image/jpeg", jpeg.getvalue())

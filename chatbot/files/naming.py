@@ -1,0 +1,133 @@
+"""How users name what they attach: after -a, after /attach, and with @ in a message."""
+
+# ruff: noqa: PTH110, PTH112
+# These tests in os.path answer False for a path that is too long or forbidden, where those of Path raise.
+
+import os
+import re
+from collections.abc import Callable, Iterator, Sequence
+from itertools import takewhile
+from pathlib import Path
+
+from chatbot.files.refusals import about
+from chatbot.files.walking import reason_below, walk
+from chatbot.phrases import Phrase
+
+_URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+://\S+")
+_WORD = re.compile(r""""([^"\n]+)"|'([^'\n]+)'|((?:\\.|\S)+)""")
+# Not the @ of an e-mail address. Japanese has no spaces, so any other character may come before it.
+_MENTION = re.compile(r"(?<![A-Za-z0-9_.+/\\@`-])[@＠]")
+# A path may end before punctuation, or where Japanese follows it.
+_ENDING = re.compile(
+    r"""[.,;:!?)\]}>'"]+(?![\w/])|[,;]|(?<=[!-~])[^!-~]|[、。，？！）」』のをにとはがでも]"""
+)
+_URL_END = re.compile(r"[.,;:!?)>、。？！）」]*$|[、。？！）」].*|(?<=[!-.0-<>-~])[ぁ-ん].*")
+_LONGEST_NAME = 2048
+
+
+def is_url(name: str) -> bool:
+    return _URL.fullmatch(name) is not None
+
+
+def as_path(name: str) -> Path:
+    return Path(os.path.expanduser(name))  # noqa: PTH111 (Path.expanduser raises for an unknown user)
+
+
+def as_glob(name: str) -> tuple[Path, tuple[str, ...]] | None:
+    """The folder that a glob starts from, and the rest of it. A name that exists, like `[id].tsx`, is no glob."""
+    if _exists(name) or not re.search(r"[*?[]", name):
+        return None
+    path = as_path(name)
+    start = next((each for each in path.parents if os.path.isdir(each)), Path())
+    return start, path.parts[len(start.parts) :]
+
+
+def take_names(words: Sequence[str]) -> tuple[list[str], list[str]]:
+    """Parts the words after -a into the names that lead them, and the start of the question."""
+    names = [words[0], *takewhile(_names_something, words[1:])]
+    quoted = len(words) == len(names) + 1 and not re.fullmatch("[!-~]+", words[-1])
+    # In `-a app.py test this`, the word is part of the question even beside a folder named test.
+    if not quoted and not as_path(words[0]).is_dir() and all(map(_is_bare_folder, names[1:])):
+        del names[1:]
+    return names, list(words[len(names) :])
+
+
+def split_names(argument: str) -> list[str]:
+    """The names after /attach. A terminal quotes or escapes a file that is dropped on it."""
+    if _exists(argument):
+        return [argument]
+    return [_unquoted(*word.groups()) for word in _WORD.finditer(argument)]
+
+
+def mentioned(text: str, pasted: Sequence[str] = ()) -> list[str]:
+    """The paths that exist, and the URLs, that follow an @ which the user typed.
+
+    Someone else wrote what was `pasted`, so an @word in it is never an attachment, however it was edited.
+    """
+    foreign = tuple({word for paste in pasted for word in _words_after_at(paste)})
+    typed = (word for word in _words_after_at(text) if not word.startswith(foreign))
+    return list(dict.fromkeys(filter(None, (_meant(word, _names_something) for word in typed))))
+
+
+def mentioned_in_arguments(words: Sequence[str]) -> tuple[list[str], list[Phrase]]:
+    """Like `mentioned`, for a command line, with a remark for each name that is passed over.
+
+    An argument may be someone else's words, as in "$(cat mail)". So only an argument of one line counts, and
+    only for what attaching the current folder would send.
+    """
+    names, remarks = [], []
+    for word in dict.fromkeys(_words_after_at("\n".join(word for word in words if "\n" not in word))):
+        if name := _meant(word, lambda name: _is_nearby(name) and _names_something(name)):
+            names.append(name)
+        elif name := _meant(word, lambda name: is_url(name) or _exists(name)):
+            remarks.append(
+                about(
+                    f"@{name}",
+                    "was not attached. To attach it, use -a.",
+                    "は添付していません。添付するには -a を使います。",
+                )
+            )
+    return names, remarks
+
+
+def _words_after_at(text: str) -> Iterator[str]:
+    for mention in _MENTION.finditer(text):
+        if word := _WORD.match(text, mention.end(), mention.end() + _LONGEST_NAME):
+            yield _unquoted(*word.groups())
+
+
+def _meant(word: str, counts: Callable[[str], bool]) -> str | None:
+    """The longest start of the word that counts as a name."""
+    if is_url(word):
+        names = [_URL_END.sub("", word, count=1)] if word.lower().startswith(("http://", "https://")) else []
+    else:
+        names = [word, *reversed([word[: end.start()] for end in _ENDING.finditer(word)])]
+    # Punctuation alone, as in "@." or "@*", would be a whole folder that nobody asked for.
+    return next((name for name in names if (re.search(r"\w", name) or name == "./") and counts(name)), None)
+
+
+def _is_nearby(name: str) -> bool:
+    start = glob[0] if (glob := as_glob(name)) else as_path(name)
+    if is_url(name) or not _exists(str(start)):
+        return False
+    here, path = Path.cwd().resolve(), start.resolve()
+    return path.is_relative_to(here) and not reason_below(here, path)
+
+
+def _unquoted(double: str | None, single: str | None, bare: str | None) -> str:
+    return double or single or (re.sub(r"\\(.)", r"\1", bare or "") if os.sep == "/" else bare or "")
+
+
+def _exists(name: str) -> bool:
+    return bool(name) and os.path.exists(as_path(name))
+
+
+def _is_bare_folder(name: str) -> bool:
+    return name.isalnum() and Path(name).is_dir()
+
+
+def _names_something(name: str) -> bool:
+    if is_url(name) or _exists(name):
+        return True
+    glob = as_glob(name) if "*" in name and " " not in name else None
+    return glob is not None and any(not entry.left_out for entry in walk(*glob))
