@@ -1,7 +1,7 @@
 """Markdown for an ordinary scrolling terminal, shown as it streams.
 
 `blocks` says what each line is; `document` lays lines out as rows, with `prose`, `table` and `highlight`;
-`stream` puts the rows on the screen.
+`formulas` keeps TeX out of their way; `stream` puts the rows on the screen.
 """
 
 from chatbot.terminal.markdown.blocks import code_blocks

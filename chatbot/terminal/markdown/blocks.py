@@ -7,7 +7,10 @@ import re
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-Kind = Literal["blank", "text", "heading", "rule", "verbatim", "fence", "code", "fence_end"]
+from chatbot.terminal.markdown.formulas import Display
+from chatbot.terminal.markdown.prose import SHORTEST_PIECE
+
+Kind = Literal["blank", "text", "heading", "rule", "verbatim", "formula", "fence", "code", "fence_end"]
 
 _MAX_DEPTH = 10
 _BULLETS = "•◦▪"
@@ -44,6 +47,7 @@ class _Fence(NamedTuple):
 class BlockReader:
     _containers: tuple[_Container, ...] = ()
     _fence: _Fence | None = None
+    _formula: Display | None = None
     _in_paragraph: bool = False
 
     def read(self, source: str) -> Line:
@@ -62,6 +66,10 @@ class BlockReader:
 
         rest = self._continue_containers(_without_tabs(source))
         lead = self._hang()
+        if self._formula and self._formula.holds(rest):
+            self._formula = self._formula.after(rest)
+            return Line("formula", rest, lead, lead)
+        self._formula = None
         # Straight after an item's text, a deep indent only continues that text.
         may_be_code = not self._containers or not self._in_paragraph
         if may_be_code and rest.startswith("    ") and rest.strip() and not _starts_block(rest.lstrip()):
@@ -78,6 +86,10 @@ class BlockReader:
             return Line("heading", _title(text[heading.end() :]), lead, hang, len(heading[1]))
         if _RULE.match(text):
             return Line("rule", "", lead, hang)
+        # A longer line is laid out before it has ended, so only its start may decide what it is.
+        self._formula = Display.opened_by(text, anywhere=len(text) <= SHORTEST_PIECE)
+        if self._formula and self._formula.certain and text.startswith(("$$", "\\")):
+            return Line("formula", text, lead, hang)
         return Line("text", text if self._containers else rest, lead, hang)
 
     def _hang(self) -> str:

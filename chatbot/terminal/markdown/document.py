@@ -118,6 +118,8 @@ class Document:
                 self._emit([indented(line.lead, [("─" * room(line.hang, self._width), DIM)])])
             case "verbatim":
                 self._emit([[(line.text, PLAIN)]])
+            case "formula":
+                self._emit([indented(line.lead, [(line.text, PLAIN)])])
             case "fence":
                 self._highlighter = Highlighter(line.text if self._highlight else "")
                 marker = line.lead if line.lead != line.hang else ""

@@ -8,15 +8,16 @@ from markdown_it.rules_inline.state_inline import Scanned, StateInline
 from markdown_it.token import Token
 
 from chatbot.plaintext import printable
+from chatbot.terminal.markdown import formulas
 from chatbot.terminal.markdown.spans import BOLD, CYAN, DIM, ITALIC, STRUCK, UNDERLINE, Row, Span, Style
 
 _STYLES = {"strong": BOLD, "em": ITALIC, "s": STRUCK, "a": CYAN + UNDERLINE}
 _CJK = re.compile("[\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\uff00-\uffef]")
-_PRODUCT = re.compile(r"(?<=[0-9A-Za-z)])\*(?=[0-9A-Za-z(])|(?<=[0-9])\*\*(?=[0-9])")
+_PRODUCT = re.compile(r"(?<=[0-9A-Za-z)])\*(?=[0-9A-Za-z(])|(?<=[0-9])\*\*(?=[0-9])|(?<=\^)\*|(?<=[\^_]\{)\*")
 _DUNDER = re.compile(r"__[a-z][a-z_]*__\b")
 _IN_URL = re.compile(r"https?://[!-'+-~]*\Z")
 # A backslash that escapes no markup belongs to a path or a formula: C:\me\.ssh, \\server, \(x\).
-_OWN_BACKSLASH = re.compile(r"(?<!\d)\\\.|\\[\\(){},;:%]")
+_OWN_BACKSLASH = re.compile(r"(?<!\d)\\\.|\\[\\(){},;:%]|\\\[\s*$")
 _ADDRESS = re.compile(r"[./:#]")
 
 
@@ -54,14 +55,15 @@ _PARSER = _Parser("zero", {"maxNesting": 5}).enable(
 )
 
 
-def _own_backslash(state: StateInline, silent: bool) -> bool:
-    if found := _OWN_BACKSLASH.match(state.src, state.pos):
+def _as_written(state: StateInline, silent: bool) -> bool:
+    where = state.src, state.pos, state.posMax
+    if found := formulas.INLINE.match(*where) or _OWN_BACKSLASH.match(*where):
         state.pending += "" if silent else found[0]
         state.pos = found.end()
     return found is not None
 
 
-_PARSER.inline.ruler.before("escape", "own_backslash", _own_backslash)
+_PARSER.inline.ruler.before("escape", "as_written", _as_written)
 
 
 def parse(text: str, style: Style) -> Row:

@@ -6,6 +6,7 @@ Where a piece ends depends only on the text before that point, never on how the 
 import re
 from dataclasses import dataclass, field
 
+from chatbot.terminal.markdown import formulas
 from chatbot.terminal.markdown.spans import DIM, PLAIN, Row, Style, wrap
 
 SHORTEST_PIECE = 200
@@ -106,6 +107,8 @@ def _piece_length(text: str) -> int:
 
 def _open_marks(text: str) -> list[str]:
     """An estimate of the markup still open at the end of the text, outermost first."""
+    text = formulas.INLINE.sub("x", text)
+    in_formula = formulas.may_be_open(text)
     text = _LITERAL.sub("x", text)
     ticks = _TICKS.search(text)
     text = f" {text[: ticks.start()]}x " if ticks else f" {text} "
@@ -120,4 +123,6 @@ def _open_marks(text: str) -> list[str]:
                 marks.append(mark)
     if text.rfind("[") > text.rfind("]") or text.rfind("](") > text.rfind(")"):
         marks.append("[")
+    if in_formula:
+        marks.append("$")
     return [*marks, ticks[0]] if ticks else marks

@@ -2,9 +2,10 @@
 
 import re
 from dataclasses import dataclass, replace
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 from typing import NamedTuple, Self
 
+from chatbot.terminal.markdown import formulas
 from chatbot.terminal.markdown.prose import styled
 from chatbot.terminal.markdown.spans import BOLD, DIM, PLAIN, Row, Style, cells, text_of, wrap
 
@@ -15,6 +16,7 @@ _NARROWEST = 6
 _BAR = " │ "
 
 _PIPE = re.compile(r"(?<!\\)\|")
+_FORMULA_OR_PIPE = re.compile(rf"\\?\| | {formulas.INLINE.pattern}", re.VERBOSE)
 _BREAK = re.compile(r"<br ?/?>", re.IGNORECASE)
 _ALIGNMENT = re.compile(r":?-+:?")
 
@@ -41,13 +43,13 @@ class Table:
         alignments = _split(delimiter)
         if not all(map(_ALIGNMENT.fullmatch, alignments)):
             return None
-        record = _record(header, BOLD)
+        record = _record(header, BOLD, len(alignments))
         table = cls(record, alignments, ())
         table._hold(record)
         return table
 
     def add(self, source: str, width: int) -> list[Row]:
-        self._hold(_record(source, PLAIN))
+        self._hold(_record(source, PLAIN, len(self._alignments)))
         return self.flush(width) if len(self._held) >= _BATCH else []
 
     def flush(self, width: int) -> list[Row]:
@@ -97,14 +99,25 @@ class Table:
         return rows
 
 
-def _split(source: str) -> list[str]:
-    parts = _PIPE.split(source.strip().removeprefix("|"))
-    return [part.strip().replace("\\|", "|") for part in (parts if parts[-1] else parts[:-1] or parts)]
+def _split(source: str, columns: int | None = None) -> list[str]:
+    """The cells. Where there would be too many, the bars inside formulas divide nothing: $|x|$."""
+    source = source.strip().removeprefix("|")
+    for bars in (_PIPE.finditer(source), (bar for bar in _FORMULA_OR_PIPE.finditer(source) if bar[0] == "|")):
+        edges = [-1, *(bar.start() for bar in bars), len(source)]
+        parts = [source[start + 1 : end] for start, end in pairwise(edges)]
+        parts = parts if parts[-1] else parts[:-1] or parts
+        if columns is None or len(parts) <= columns:
+            break
+    return [_unescaped(part.strip()) for part in parts]
 
 
-def _record(source: str, style: Style) -> _Record:
+def _unescaped(cell: str) -> str:
+    return _FORMULA_OR_PIPE.sub(lambda found: "|" if found[0] == "\\|" else found[0], cell)
+
+
+def _record(source: str, style: Style, columns: int) -> _Record:
     record = []
-    for text in _split(source):
+    for text in _split(source, columns):
         lines = [styled(line, style) for line in _BREAK.split(text)]
         record.append(_Cell(lines, max([cells(text_of(line)) for line in lines])))
     return record
