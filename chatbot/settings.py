@@ -6,11 +6,13 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from io import StringIO
 from pathlib import Path
 from typing import Literal
 
 from dotenv.parser import Binding, parse_stream
 
+from chatbot.decoding import Decoded, decode
 from chatbot.phrases import Lang, Phrase, UsageProblem
 from chatbot.plaintext import fold
 
@@ -27,6 +29,7 @@ class Settings:
     home: Path
     env_file: Path
     layers: Mapping[Source, Mapping[str, str]] = field(repr=False)  # Strongest first. Holds keys.
+    env_encoding: str | None = None  # Unless it is UTF-8.
 
     def source(self, name: str) -> Source | None:
         return next((source for source, values in self.layers.items() if name in values), None)
@@ -35,9 +38,22 @@ class Settings:
         source = self.source(name)
         return self.layers[source][name] if source else None
 
-    def key_for(self, key: str, endpoint: str) -> str | None:
-        """An endpoint that the file sets gets only the file's key, never an exported one."""
-        return self.layers["file"].get(key) if self.source(endpoint) == "file" else self.get(key)
+    def first_set(self, *names: str) -> str:
+        """The first of these variables that has a value, or else the first of all."""
+        return next(filter(self.get, names), names[0])
+
+    def key_for(self, key: str, *endpoints: str, default: str = "") -> str | None:
+        """The key that may go to the URL which `endpoints` name, or to `default` if none is set.
+
+        A saved key goes only to the URL that it was saved with, and a saved URL gets no exported key.
+        """
+        endpoint, saved = self.first_set(*endpoints), self.layers["file"]
+        if self.source(endpoint) != "file" and self.source(key) != "file":
+            return self.get(key)
+        saved_with = next(filter(None, map(saved.get, endpoints)), default)
+        return (
+            saved.get(key) if saved_with.rstrip("/") == (self.get(endpoint) or default).rstrip("/") else None
+        )
 
     def choice(self, name: str, *allowed: str) -> str | None:
         value = self.get(name)
@@ -82,10 +98,20 @@ class Settings:
         )
 
     @property
+    def encoding_notice(self) -> Phrase | None:
+        """A guessed encoding may be the wrong one, so the user is told of it."""
+        if not self.env_encoding:
+            return None
+        return Phrase(
+            f"{self.env_file} was read as {self.env_encoding}. Save it as UTF-8 to be sure of its text.",
+            f"{self.env_file} を {self.env_encoding} として読みました。確実に読ませるには UTF-8 で保存してください。",
+        )
+
+    @property
     def db(self) -> str:
         """A URL or an absolute path. A relative path counts from the home, unless typed as an option."""
         value = self.get("CHATBOT_DB") or "checkpoints/chatbot.sqlite"
-        if "://" in value:
+        if "://" in value or value == ":memory:":
             return value
         base = Path.cwd() if self.source("CHATBOT_DB") == "option" else self.home
         return str(base / user_path(value))
@@ -146,13 +172,13 @@ def load_settings(
     """`options` are keyed by the variable that each overrides."""
     home = _home(environ)
     path = env_file or home / ".env"
-    statements = read_env_file(path) if env_file or path.exists() else []
+    text, encoding = read_text(path) if env_file or path.exists() else ("", None)
     layers: dict[Source, Mapping[str, str]] = {
         "option": _filled(options or {}),
         "environment": _filled(environ),
-        "file": _filled({each.key: each.value for each in statements if each.key}),
+        "file": _filled({each.key: each.value for each in parse_env(text, path) if each.key}),
     }
-    return Settings(home, path, layers)
+    return Settings(home, path, layers, encoding)
 
 
 def user_path(text: str) -> Path:
@@ -170,20 +196,25 @@ def _home(environ: Mapping[str, str]) -> Path:
     return user_data_path("chatbot", appauthor=False)
 
 
-def read_env_file(path: Path) -> list[Binding]:
-    """Its statements in order. ${NAME} is not expanded: a file could send an exported key to its own URL."""
+def read_text(path: Path) -> Decoded:
+    """One of the user's settings files, in whichever encoding it was saved."""
     try:
-        with path.open(encoding="utf-8-sig") as stream:
-            statements = list(parse_stream(stream))
+        decoded = decode(path.read_bytes())
     except OSError as error:
         raise UsageProblem(
             f"Cannot read {path}: {error.strerror}.", f"{path} を読めません: {error.strerror}"
         ) from None
-    except UnicodeError:
+    if decoded is None:
         raise UsageProblem(
-            f"{path} is not UTF-8. Save it as UTF-8.",
-            f"{path} が UTF-8 ではありません。UTF-8 で保存してください。",
-        ) from None
+            f"{path} is not text. Save it as UTF-8.",
+            f"{path} がテキストではありません。UTF-8 で保存してください。",
+        )
+    return decoded
+
+
+def parse_env(text: str, path: Path) -> list[Binding]:
+    """Its statements in order. ${NAME} is not expanded: a file could send an exported key to its own URL."""
+    statements = list(parse_stream(StringIO(text)))
     for statement in statements:
         # Skipping the line could pass for "no model configured". It is not shown, as it may hold a key.
         if statement.error or (statement.value is None and not (statement.key or "_").isidentifier()):

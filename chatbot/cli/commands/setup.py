@@ -11,6 +11,6 @@ ARGUMENTS: list[Argument] = []
 
 
 def run(settings: Settings, args: Namespace) -> int:
-    from chatbot.terminal.setup import run_setup
+    from chatbot.terminal.setup.interview import run_setup
 
     return run_setup(settings, args)

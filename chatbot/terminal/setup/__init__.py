@@ -1,0 +1,1 @@
+"""`chatbot setup`, which adds a provider."""
