@@ -1,0 +1,1 @@
+"""Sets of documents, indexed on disk and searched by words or also by meaning."""
