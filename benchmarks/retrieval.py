@@ -29,6 +29,7 @@ from chatbot.files.index.search import search_sets
 from chatbot.files.index.sets import named_set
 from chatbot.settings import load_settings
 from chatbot.terminal.progress_bar import ProgressBar
+from tests.servers import model
 from tests.servers.loopback import LoopbackServer, Reply, Request
 
 PARTS = ("recall", "scale", "aichat")
@@ -48,7 +49,9 @@ class Cost(NamedTuple):
 
 def cost(argv: Sequence[str], env: Env) -> Cost:
     start = time.perf_counter()
-    with subprocess.Popen(argv, env=env, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(
+        argv, env=env, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True
+    ) as process:
         output = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)
     if status:
@@ -98,7 +101,9 @@ def write_folder(folder: Path, corpus: Corpus, files: int) -> Path:
     """Every other file is Japanese."""
     chance = random.Random(0)
     sentences = {
-        lang: [s for text in corpus[lang]["articles"].values() for s in re.findall(r"[^。.\n]{9,200}[。.]", text)]
+        lang: [
+            s for text in corpus[lang]["articles"].values() for s in re.findall(r"[^。.\n]{9,200}[。.]", text)
+        ]
         for lang in RECALL_TARGETS
     }
 
@@ -120,9 +125,16 @@ def write_folder(folder: Path, corpus: Corpus, files: int) -> Path:
 def measure_scale(bench: Rig, corpus: Corpus, folder: Path, args: argparse.Namespace) -> Iterator[Row]:
     env = bench.fresh()
     indexing = cost([*CHATBOT, "docs", "add", "large", str(folder), "--json"], env)
-    facts, on_disk = json.loads(indexing.output), Path(env["CHATBOT_HOME"], "documents/large.sqlite").stat().st_size / 1e6
+    facts, on_disk = (
+        json.loads(indexing.output),
+        Path(env["CHATBOT_HOME"], "documents/large.sqlite").stat().st_size / 1e6,
+    )
     title = f"index {facts['passages']:,} passages in {facts['files']:,} files"
-    yield title, f"{indexing.seconds:.1f} s ({indexing.cpu_seconds:.1f} s of CPU)", *rig.at_most(indexing.seconds, 30, " s")
+    yield (
+        title,
+        f"{indexing.seconds:.1f} s ({indexing.cpu_seconds:.1f} s of CPU)",
+        *rig.at_most(indexing.seconds, 30, " s"),
+    )
     yield "  peak memory", f"{indexing.megabytes:.0f} MB", *rig.at_most(indexing.megabytes, 300, " MB")
     yield "  on disk", f"{on_disk:.0f} MB", *rig.at_most(on_disk, 300, " MB")
 
@@ -144,7 +156,9 @@ class InstantEmbeddings(LoopbackServer):
     def __init__(self) -> None:
         super().__init__()
         chance = random.Random(0)
-        self._quarters = [",".join(f"{chance.gauss(0, 0.05):.8f}" for _ in range(DIMENSIONS // 4)) for _ in range(256)]
+        self._quarters = [
+            ",".join(f"{chance.gauss(0, 0.05):.8f}" for _ in range(DIMENSIONS // 4)) for _ in range(256)
+        ]
 
     def handle(self, request: Request) -> Reply:
         self.requests.clear()
@@ -160,7 +174,11 @@ def measure_aichat(bench: Rig, corpus: Corpus, folder: Path, args: argparse.Name
     bench.model.key = None
     with InstantEmbeddings() as embeddings:
         url, env = f"{embeddings.url}/v1", bench.fresh()
-        env |= {"CHATBOT_EMBEDDING_MODEL": "llamacpp:embed", "LLAMACPP_BASE_URL": url, "CHATBOT_CONTEXT_TOKENS": "32000"}
+        env |= {
+            "CHATBOT_EMBEDDING_MODEL": "llamacpp:embed",
+            "LLAMACPP_BASE_URL": url,
+            "CHATBOT_CONTEXT_TOKENS": "32000",
+        }
         bench.model.responder = _search_then_answer
         ours = [
             cost([*CHATBOT, "docs", "add", "large", str(folder)], env),
@@ -171,11 +189,19 @@ def measure_aichat(bench: Rig, corpus: Corpus, folder: Path, args: argparse.Name
         env = aichat.environment(home, chat_url)
         config = json.loads((home / "config.yaml").read_text())
         models = [{"name": "embed", "type": "embedding", "max_batch_size": 32}]
-        config["clients"].append({"type": "openai-compatible", "name": "vectors", "api_base": url, "models": models})
+        config["clients"].append(
+            {"type": "openai-compatible", "name": "vectors", "api_base": url, "models": models}
+        )
         (home / "config.yaml").write_text(json.dumps(config))
         # An empty RAG, as aichat's own dialogue would start it.
         empty = {"embedding_model": "vectors:embed", "chunk_size": 1000, "chunk_overlap": 0, "top_k": 5}
-        empty |= {"batch_size": 32, "next_file_id": 0, "document_paths": [str(folder)], "files": {}, "vectors": {}}
+        empty |= {
+            "batch_size": 32,
+            "next_file_id": 0,
+            "document_paths": [str(folder)],
+            "files": {},
+            "vectors": {},
+        }
         (home / "rags/large.yaml").write_text(json.dumps(empty))
         theirs = [
             cost([*aichat.ask, "--rag", "large", "--rebuild-rag"], env),
@@ -185,6 +211,14 @@ def measure_aichat(bench: Rig, corpus: Corpus, folder: Path, args: argparse.Name
         ratio = us.seconds / them.seconds
         yield f"{step}: aichat", _described(them)
         yield "  chatbot", f"{_described(us)}, {ratio:.2f}x", *rig.at_most(ratio, 0.5, "x")
+
+
+def _search_then_answer(messages: list[dict[str, Any]], body: dict[str, Any]) -> model.Reply:
+    if body.get("tools") and messages[-1]["role"] == "user":
+        return model.Reply(calls=[("search_docs", {"query": messages[-1]["content"]})])
+    if len(json.dumps(messages)) < 2000:
+        return model.Reply(status=400, message="No passages were sent.")
+    return model.Reply("The answer [1].")
 
 
 def _described(each: Cost) -> str:
@@ -197,7 +231,9 @@ def main() -> int:
     parser.add_argument("parts", nargs="*", default=PARTS, metavar="PART", help=", ".join(PARTS))
     parser.add_argument("--files", type=int, default=5_000)
     parser.add_argument("--rounds", type=int, default=9)
-    parser.add_argument("--cache", type=Path, default=user_cache_path("chatbot-peers"), help="for llm and aichat")
+    parser.add_argument(
+        "--cache", type=Path, default=user_cache_path("chatbot-peers"), help="for llm and aichat"
+    )
     args = parser.parse_args()
     if set(args.parts) - set(PARTS):
         parser.error(f"the parts are {', '.join(PARTS)}")

@@ -44,7 +44,9 @@ class EmbeddingServer(LoopbackServer):
         if body.get("encoding_format") == "base64":
             vectors = [base64.b64encode(struct.pack(f"<{len(v)}f", *v)).decode() for v in vectors]
         rows = [{"object": "embedding", "index": at, "embedding": v} for at, v in enumerate(vectors)]
-        return Reply({"object": "list", "model": body["model"], "data": rows[::-1]})  # `index` gives the order.
+        return Reply(
+            {"object": "list", "model": body["model"], "data": rows[::-1]}
+        )  # `index` gives the order.
 
 
 def _error(status, message):

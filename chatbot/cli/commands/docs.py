@@ -42,7 +42,13 @@ ARGUMENTS = [
         metavar="ACTION",
     ),
     arg("name", "the name of a set of documents", "文書セットの名前", nargs="?", metavar="NAME"),
-    arg("words", "files, folders and globs, or a question", "ファイル、フォルダ、glob、または質問", nargs="*", metavar="…"),
+    arg(
+        "words",
+        "files, folders and globs, or a question",
+        "ファイル、フォルダ、glob、または質問",
+        nargs="*",
+        metavar="…",
+    ),
     LIMIT,
 ]
 PASSAGES = 5
@@ -87,13 +93,18 @@ def _add(settings: Settings, args: Namespace) -> None:
     paths = [_absolute(word) for word in args.words]
     for word, path in zip(args.words, paths, strict=True):
         if not word.strip() or not os.path.exists(split_glob(str(path))[0]):  # noqa: PTH110
-            raise refusal(word, "does not exist. Check the path.", "が見つかりません。パスを確認してください。")
+            raise refusal(
+                word, "does not exist. Check the path.", "が見つかりません。パスを確認してください。"
+            )
     if len(paths) > 1:  # The shell may have expanded a * that took in keys and ignored files.
         for path, reason in screen(paths.copy()):
             if reason:
                 paths.remove(path)
                 en, ja = reason
-                said = (f"was left out ({en}). To add it, name it alone.", f"を除外しました（{ja}）。追加するには単独で指定してください。")
+                said = (
+                    f"was left out ({en}). To add it, name it alone.",
+                    f"を除外しました（{ja}）。追加するには単独で指定してください。",
+                )
                 remark(about(str(path), *said), settings.lang)
     _update(settings, documents.with_paths([*documents.paths, *map(str, paths)]), args)
 
@@ -146,13 +157,20 @@ def _search(settings: Settings, args: Namespace) -> None:
         print(dump_json([{"path": storable(f.path), "location": f.location, "text": f.text} for f in found]))
         return
     style = Style(sys.stdout)
-    rows = [f"{style(_shown(f.path), BOLD)}, {f.location}\n{indent(printable(f.text), '    ')}\n" for f in found]
+    rows = [
+        f"{style(_shown(f.path), BOLD)}, {f.location}\n{indent(printable(f.text), '    ')}\n" for f in found
+    ]
     print_rows(rows, None, _NOTHING, settings)
 
 
 def _facts(documents: DocumentSet) -> dict[str, object]:
     files, passages = with_index(documents, Index.size)
-    return {"name": documents.name, "paths": [*map(storable, documents.paths)], "files": files, "passages": passages}
+    return {
+        "name": documents.name,
+        "paths": [*map(storable, documents.paths)],
+        "files": files,
+        "passages": passages,
+    }
 
 
 def _size(documents: DocumentSet) -> Phrase:

@@ -131,7 +131,9 @@ class Index:
             old.setdefault(Passage(*columns).searched, []).append(id_)
         for passage in passages:
             if same := old.get(passage.searched):
-                self._db.execute("UPDATE passages SET location = ? WHERE id = ?", (passage.location, same.pop()))
+                self._db.execute(
+                    "UPDATE passages SET location = ? WHERE id = ?", (passage.location, same.pop())
+                )
                 continue
             added = self._db.execute("INSERT INTO passages VALUES (NULL, ?, ?, ?, ?)", (file, *passage))
             terms = index_terms(passage.searched)

@@ -28,7 +28,9 @@ class Embedder:
         self._settings = settings
         self._url, headers, self._model = embeddings_endpoint(settings, spec)
         # Redirects stay unfollowed: they could carry the key and the text to another host.
-        self._client = httpx2.Client(headers={"User-Agent": f"chatbot/{__version__}", **headers}, timeout=TIMEOUT)
+        self._client = httpx2.Client(
+            headers={"User-Agent": f"chatbot/{__version__}", **headers}, timeout=TIMEOUT
+        )
         self._closed = threading.Event()
         self.title = f"{spec} ({urlsplit(self._url).netloc})"
         self.identity = f"{self._model} {self._url.partition('?')[0]}"  # Two servers may use one name.
@@ -39,7 +41,12 @@ class Embedder:
         try:
             rows = sorted(reply.json()["data"], key=lambda row: row.get("index") or 0)
             vectors = np.array([_numbers(row["embedding"]) for row in rows], np.float32)
-            if vectors.ndim != 2 or len(vectors) != len(texts) or not vectors.size or not np.isfinite(vectors).all():
+            if (
+                vectors.ndim != 2
+                or len(vectors) != len(texts)
+                or not vectors.size
+                or not np.isfinite(vectors).all()
+            ):
                 raise ValueError
         except (ValueError, LookupError, TypeError, AttributeError):
             raise self._problem("did not send a vector for each text", "ベクトルが正しく返りません") from None

@@ -40,7 +40,9 @@ def embed_missing(index: Index, embedder: Embedder, watcher: Watcher, size: int 
             for start in range(0, len(missing), BATCH):
                 watcher.advance(_EMBEDDING, start, len(missing))
                 found = {id_: index.passage(id_) for id_ in missing[start : start + BATCH]}
-                running.append(pool.submit(embed, {id_: row[1].searched for id_, row in found.items() if row}))
+                running.append(
+                    pool.submit(embed, {id_: row[1].searched for id_, row in found.items() if row})
+                )
                 if len(running) == AT_ONCE:
                     keep(running.popleft().result())
             while running:

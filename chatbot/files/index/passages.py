@@ -14,7 +14,8 @@ LONGEST_HEADING = 120
 
 # Where to cut what is too long, best first: after a paragraph, a sentence, a line, a word.
 _BREAKS = [
-    re.compile(pattern) for pattern in (r"\n\s*\n", r"[。！？][」』）]*\s*|[.!?][\"')]*\s+", r"\n", r"[、，\s]+")
+    re.compile(pattern)
+    for pattern in (r"\n\s*\n", r"[。！？][」』）]*\s*|[.!?][\"')]*\s+", r"\n", r"[、，\s]+")
 ]
 _NUMBERED = re.compile(r"(page|slide|cell) \d+")
 _MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx")

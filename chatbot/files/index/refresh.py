@@ -49,7 +49,7 @@ def refresh(index: Index, documents: DocumentSet, watcher: Watcher) -> Counter[P
         remarks[MOST_REMARKS:] = [Phrase(f"…and {more:,} more such remarks.", f"ほか {more:,} 件。")]
     for remark in remarks:
         watcher.notify(remark)
-    return changes
+    return left_out
 
 
 def _stamps_on_disk(documents: DocumentSet, left_out: Counter[Phrase], watcher: Watcher) -> dict[str, str]:
