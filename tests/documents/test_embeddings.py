@@ -31,7 +31,9 @@ def test_the_user_is_told_where_the_text_goes_before_it_does(shelf, embeddings):
 
     documents = named_set(shelf.settings, "notes").with_paths([str(shelf.write("a.txt", "car"))])
     update_set(shelf.settings, documents, Watcher("en"))
-    assert told == [(f"Sending the text of 1 passage to mistral:small (127.0.0.1:{embeddings.port}) for embeddings.", 0)]
+    assert told == [
+        (f"Sending the text of 1 passage to mistral:small (127.0.0.1:{embeddings.port}) for embeddings.", 0)
+    ]
 
 
 def test_only_the_passage_that_changed_is_sent_again(shelf, embeddings):
@@ -54,7 +56,9 @@ def test_another_model_gets_new_vectors(shelf, embeddings, change):
     assert shelf.names("doctor") == ["b.txt"] and not shelf.remarks
 
 
-@pytest.mark.parametrize("reply", [Reply("", 500), Reply({"data": []}), Reply("<html>"), Reply({"data": [1]}), None])
+@pytest.mark.parametrize(
+    "reply", [Reply("", 500), Reply({"data": []}), Reply("<html>"), Reply({"data": [1]}), None]
+)
 def test_a_failing_provider_leaves_the_search_by_words(shelf, embeddings, reply):
     shelf.add(FILES)
     embeddings.answer_next(reply)

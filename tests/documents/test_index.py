@@ -97,7 +97,9 @@ def test_a_bad_file_is_named_once_and_read_when_it_is_mended(shelf):
     assert "1 file, 1 passage" in said and "bad.pdf is a damaged" in shelf.remarks
     assert shelf.names("heron") == ["good.txt"] and not shelf.remarks
     shelf.write("bad.pdf", (Path(__file__).parent / "handbook.pdf").read_bytes())
-    assert [(Path(each["path"]).name, each["location"]) for each in shelf.search("領収書")] == [("bad.pdf", "page 2")]
+    assert [(Path(each["path"]).name, each["location"]) for each in shelf.search("領収書")] == [
+        ("bad.pdf", "page 2")
+    ]
 
 
 def test_keys_and_hidden_files_stay_out_also_of_a_glob_that_the_shell_expanded(shelf, tmp_path):
@@ -156,7 +158,9 @@ def test_searches_that_build_one_index_together_find_each_passage_once(shelf):
     shelf.index.unlink()
     sets = [load_set(shelf.settings, "notes")]
     with ThreadPoolExecutor(4) as pool:
-        found = pool.map(lambda _: search_sets(shelf.settings, sets, "heron", 99, ProgressBar("en")), range(4))
+        found = pool.map(
+            lambda _: search_sets(shelf.settings, sets, "heron", 99, ProgressBar("en")), range(4)
+        )
     assert [len(each) for each in found] == [30] * 4
     assert "30 passages" in shelf.docs()
 
@@ -201,3 +205,16 @@ def test_a_damaged_list_of_paths_is_reported_and_can_be_removed(shelf):
 def test_a_file_cannot_send_codes_to_the_terminal(shelf):
     shelf.add({"a\x1b[31m.md": "# \x1b[2Jtitle\nheron \x1b]0;x\x07"})
     assert "heron" in (shown := shelf.docs("search", "notes", "heron")) and "\x1b" not in shown
+
+
+def test_a_row_far_down_a_table_comes_with_the_names_of_its_columns(shelf):
+    rows = [f"part{number},No. {number},{number * 3}" for number in range(400)]
+    shelf.add({"stock.csv": "\n".join(["Stock in May,,", "name,shelf,price", *rows])})
+    [found] = shelf.search("part333")
+    header, _, *body = found["text"].split("\n")
+    assert header == "name,shelf,price" and "part333,No. 333,999" in body and set(body) < set(rows)
+
+
+def test_a_format_that_cannot_be_read_is_named_and_photos_are_only_counted(shelf):
+    said = shelf.add({"report.docx": bytes(range(256)), "cat.JPG": b"\xff\xd8\xff"})
+    assert "report.docx" in shelf.remarks and "cat" not in shelf.remarks and "image (1)" in said

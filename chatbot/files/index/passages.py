@@ -1,7 +1,7 @@
 """A document cut into passages: small enough to send several, each with a place that a reader can find."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from os.path import splitext
 from typing import NamedTuple
 
@@ -13,10 +13,9 @@ MOST_TOKENS = 500  # About 1,800 characters of English, or 450 of Japanese.
 LONGEST_HEADING = 120
 
 # Where to cut what is too long, best first: after a paragraph, a sentence, a line, a word.
-_BREAKS = [
-    re.compile(pattern)
-    for pattern in (r"\n\s*\n", r"[。！？][」』）]*\s*|[.!?][\"')]*\s+", r"\n", r"[、，\s]+")
-]
+_BREAKS = (r"\n\s*\n", r"[。！？][」』）]*\s*|[.!?][\"')]*\s+", r"\n", r"[、，\s]+")
+_TABLE_BREAKS = _BREAKS[2:]
+_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm")
 _NUMBERED = re.compile(r"(page|slide|cell) \d+")
 _MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx")
 _HEADING_OR_FENCE = re.compile(r"^(?:#{1,6}[ \t\u3000]+(?P<heading>\S.*)| {0,3}(?P<fence>`{3,}|~{3,}))", re.M)
@@ -34,28 +33,32 @@ class Passage(NamedTuple):
 
 def split_document(document: Document, name: str) -> Iterator[Passage]:
     title, suffix = splitext(storable(name))  # noqa: PTH122 (A Path for each file is slow.)
+    is_table, is_markdown = suffix.lower() in _TABLE_SUFFIXES, suffix.lower() in _MARKDOWN_SUFFIXES
     for section in document.sections:
         text, place = storable(section.text), one_line(section.location, LONGEST_HEADING)
-        if place:
-            pieces = [Passage(place, place, piece) for piece in map(str.strip, _cut(text)) if piece]
-        else:
-            pieces = list(_by_lines(text, markdown=suffix.lower() in _MARKDOWN_SUFFIXES))
-        for location, heading, body in pieces:
+        header, line = _header_row(text) if is_table else "", 1
+        for heading, chapter in _chapters(text) if is_markdown else [(place, text)]:
             # A page's number would be found by every question that holds the number.
-            named = heading and not _NUMBERED.fullmatch(heading)
-            yield Passage(location, f"{title}: {heading}" if named else title, body)
+            titled = f"{title}: {heading}" if heading and not _NUMBERED.fullmatch(heading) else title
+            for piece in _cut(chapter, _TABLE_BREAKS if is_table else _BREAKS):
+                if body := piece.strip():
+                    location = place or ", ".join(filter(None, (heading, _lines(piece, line))))
+                    # Figures mean nothing without the names of their columns.
+                    yield Passage(location, titled, body if header in body else f"{header}\n…\n{body}")
+                line += piece.count("\n")
 
 
-def _by_lines(text: str, markdown: bool) -> Iterator[Passage]:
-    line = 1
-    for heading, chapter in _chapters(text) if markdown else [("", text)]:
-        for piece in _cut(chapter):
-            if body := piece.strip():
-                first = line + piece.count("\n", 0, piece.index(body[0]))
-                last = first + body.count("\n")
-                lines = f"lines {first}-{last}" if last > first else f"line {first}"
-                yield Passage(f"{heading}, {lines}" if heading else lines, heading, body)
-            line += piece.count("\n")
+def _lines(piece: str, start: int) -> str:
+    first = start + piece.removesuffix(piece.lstrip()).count("\n")
+    last = first + piece.strip().count("\n")
+    return f"lines {first}-{last}" if last > first else f"line {first}"
+
+
+def _header_row(table: str) -> str:
+    """The fullest of the first rows, since a title may stand above it."""
+    rows = [clip(row.strip(), MOST_TOKENS // 2) for row in table.split("\n", 5)[:5]]
+    separator = max("|\t;,", key=lambda mark: sum(mark in row for row in rows))
+    return max(rows, key=lambda row: sum(bool(cell.strip()) for cell in row.split(separator)))
 
 
 def _chapters(text: str) -> Iterator[tuple[str, str]]:
@@ -72,19 +75,19 @@ def _chapters(text: str) -> Iterator[tuple[str, str]]:
     yield heading, text[start:]
 
 
-def _cut(text: str) -> Iterator[str]:
+def _cut(text: str, breaks: Sequence[str]) -> Iterator[str]:
     """Pieces that join into the text again, each as long as fits and ending at the best break."""
     start = 0
     while start < len(text):
         piece = clip(text[start : start + MOST_TOKENS * 4], MOST_TOKENS)
         if start + len(piece) < len(text):
-            piece = piece[: _last_break(piece)]
+            piece = piece[: _last_break(piece, breaks)]
         yield piece
         start += len(piece)
 
 
-def _last_break(text: str) -> int:
-    for pattern in _BREAKS:
-        if ends := [found.end() for found in pattern.finditer(text, len(text) // 4)]:
+def _last_break(text: str, breaks: Sequence[str]) -> int:
+    for pattern in breaks:
+        if ends := [found.end() for found in re.compile(pattern).finditer(text, len(text) // 4)]:
             return ends[-1]
     return len(text)

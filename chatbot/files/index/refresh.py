@@ -9,12 +9,26 @@ from chatbot.files.index.database import Index, Reading
 from chatbot.files.index.passages import split_document
 from chatbot.files.index.progress import Watcher, saving
 from chatbot.files.index.sets import DocumentSet, split_glob
-from chatbot.files.refusals import BINARY, EMPTY, UNREADABLE, FileProblem, about, refusal
+from chatbot.files.refusals import EMPTY, UNREADABLE, FileProblem, about, refusal
 from chatbot.files.walking import KEY, Entry, holds_key, walk
 from chatbot.phrases import Phrase
 
 MOST_FILES = 200_000
 MOST_REMARKS = 20
+_IMAGE = Phrase("image", "画像")
+_IMAGE_SUFFIXES = (
+    ".jpg",
+    ".jpeg",
+    ".png",
+    ".gif",
+    ".webp",
+    ".heic",
+    ".heif",
+    ".avif",
+    ".bmp",
+    ".tif",
+    ".tiff",
+)
 _READING = Phrase("Reading files", "ファイルを読み込み中")
 # Some disks keep times to two seconds, so a file written as lately as that can change again unseen.
 _SETTLED_NANOSECONDS = 2 * 10**9
@@ -42,7 +56,7 @@ def refresh(index: Index, documents: DocumentSet, watcher: Watcher) -> Counter[P
                 may_pass = isinstance(problem.__cause__, OSError)
                 reading = Reading(path, stamp.rstrip(_UNSURE) + _UNSURE if may_pass else stamp, ())
                 left_out[problem.reason] += 1
-                if is_news and problem.reason not in (BINARY, EMPTY):
+                if is_news and problem.reason != EMPTY:
                     watcher.notify(_skipped(problem.phrase))
             keep([reading])
     if (more := len(remarks) - MOST_REMARKS) > 1:
@@ -66,7 +80,7 @@ def _stamps_on_disk(documents: DocumentSet, left_out: Counter[Phrase], watcher: 
         for file, reason in walk(root, pattern) if root.is_dir() else [Entry(root)]:
             if (path := str(file)).startswith(own):
                 continue
-            if reason:
+            if reason := reason or (_IMAGE if path.lower().endswith(_IMAGE_SUFFIXES) else None):
                 left_out[reason] += 1
                 if reason == UNREADABLE:
                     watcher.notify(_skipped(about(path, "cannot be read.", "を読み込めません。")))
