@@ -10,6 +10,7 @@ import httpx2
 import numpy as np
 
 from chatbot import __version__
+from chatbot.network import client_options
 from chatbot.phrases import Problem
 from chatbot.plaintext import one_line
 from chatbot.providers import embeddings_endpoint
@@ -28,9 +29,8 @@ class Embedder:
         self._settings = settings
         self._url, headers, self._model = embeddings_endpoint(settings, spec)
         # Redirects stay unfollowed: they could carry the key and the text to another host.
-        self._client = httpx2.Client(
-            headers={"User-Agent": f"chatbot/{__version__}", **headers}, timeout=TIMEOUT
-        )
+        self._client = httpx2.Client(**client_options(self._url), timeout=TIMEOUT)
+        self._client.headers.update({"User-Agent": f"chatbot/{__version__}", **headers})
         self._closed = threading.Event()
         self.title = f"{spec} ({urlsplit(self._url).netloc})"
         self.identity = f"{self._model} {self._url.partition('?')[0]}"  # Two servers may use one name.
