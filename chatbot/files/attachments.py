@@ -1,6 +1,6 @@
 """What the user attaches to a message, as the files that are stored with it and sent to the model."""
 
-# ruff: noqa: PTH110, PTH112, PTH113
+# ruff: noqa: PTH112, PTH113
 # These tests in os.path answer False for a path that is too long or forbidden, where those of Path raise.
 
 import os
@@ -54,7 +54,9 @@ def gather(
     if not names:
         return Attached()
     basket = _Basket(names, sees, waiting)
-    screened = {entry.path: entry for entry in screen([as_path(name) for name in globbed])}
+    screened = {
+        entry.path: entry for entry in screen(_on_disk([name for name in globbed if not as_glob(name)]))
+    }
     for name in dict.fromkeys(names):
         basket.add_named(name, screened.get(as_path(name)))
     files = list(basket.files)
@@ -126,6 +128,8 @@ class _Basket:
 
     def add_named(self, name: str, screened: Entry | None) -> None:
         path = as_path(name)
+        if not name:  # An unset variable in a script must not stand for the current folder.
+            raise UsageProblem("The name of a file to attach is empty.", "添付するファイルの名前が空です。")
         if is_url(name):
             from chatbot.files.fetching import fetch, shown
 
@@ -136,9 +140,9 @@ class _Basket:
                 raise refusal(name, "matches no file. Check the pattern.", "に一致するファイルがありません。")
         elif _is_pipe(path):
             self._add(from_bytes(read_bytes(path, pipe=True), name, sees=self._sees))
-        elif screened and os.path.exists(path) and (screened.left_out or path.is_file()):
+        elif screened and (screened.left_out or path.is_file()):
             self._add_found(screened)
-        elif name and os.path.isdir(path):
+        elif os.path.isdir(path):
             self._add_folder(path)
         else:
             self._add(self._read(read_bytes(path), path))
@@ -150,7 +154,7 @@ class _Basket:
         if self._sees and all(reason for _, reason in found):
             del self.omitted[before:]
             for entry, reason in found:
-                self._add_found(entry if reason == _IMAGE else Entry(entry.path, reason))
+                self._add_found(entry if reason == _IMAGE else entry._replace(left_out=reason))
 
     def _add_found(self, entry: Entry, *, images: bool = True) -> Phrase | None:
         """Adds a file that the user did not name, or returns the reason for leaving it out."""

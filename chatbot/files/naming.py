@@ -10,7 +10,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from chatbot.files.refusals import about
-from chatbot.files.walking import reason_below, walk
+from chatbot.files.walking import Tree, walk
 from chatbot.phrases import Phrase
 
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+://\S+")
@@ -99,7 +99,9 @@ def _words_after_at(text: str) -> Iterator[str]:
 def _meant(word: str, counts: Callable[[str], bool]) -> str | None:
     """The longest start of the word that counts as a name."""
     if is_url(word):
-        names = [_URL_END.sub("", word, count=1)] if word.lower().startswith(("http://", "https://")) else []
+        url = _URL_END.sub("", word, count=1)
+        url += ")" * (url.count("(") > url.count(")"))
+        names = [url] if url.lower().startswith(("http://", "https://")) else []
     else:
         names = [word, *reversed([word[: end.start()] for end in _ENDING.finditer(word)])]
     # Punctuation alone, as in "@." or "@*", would be a whole folder that nobody asked for.
@@ -108,10 +110,7 @@ def _meant(word: str, counts: Callable[[str], bool]) -> str | None:
 
 def _is_nearby(name: str) -> bool:
     start = glob[0] if (glob := as_glob(name)) else as_path(name)
-    if is_url(name) or not _exists(str(start)):
-        return False
-    here, path = Path.cwd().resolve(), start.resolve()
-    return path.is_relative_to(here) and not reason_below(here, path)
+    return not is_url(name) and _exists(str(start)) and not Tree(Path()).reason_against(start.resolve())
 
 
 def _unquoted(double: str | None, single: str | None, bare: str | None) -> str:

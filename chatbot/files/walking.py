@@ -1,6 +1,6 @@
 """The files of a folder, less those that nobody means to send. No file is opened, so a walk is quick."""
 
-# ruff: noqa: PTH112, PTH113, PTH114
+# ruff: noqa: PTH110, PTH112, PTH113, PTH114
 # These tests in os.path answer False for a path that is too long or forbidden, where those of Path raise.
 
 import os
@@ -39,25 +39,31 @@ _BINARY_NAMES = re.compile(
 
 
 class Entry(NamedTuple):
-    path: Path
+    place: str  # Making a Path for each file would double the time of a walk.
     left_out: Phrase | None = None  # The reason. A folder that is left out is one entry.
+
+    @property
+    def path(self) -> Path:
+        return Path(self.place)
 
 
 def walk(folder: Path, pattern: Sequence[str] = ("**",)) -> Iterator[Entry]:
     """Everything under the folder that matches the parts of a glob, by name. A folder that matches goes whole."""
-    root = folder.resolve()
-    return _Walk(root, (*pattern, "**")).through(folder, root, Rules.above(root), {0})
+    tree = Tree(folder)
+    return tree.entries(str(folder), tree.root, (*pattern, "**"), {0})
 
 
 def screen(paths: Sequence[Path]) -> Iterator[Entry]:
-    """Judges paths as a walk of their folders would. They come from a glob that the shell has expanded."""
-    folders = {folder: folder.resolve() for folder in {path.parent for path in paths}}
-    rules = {real: Rules.above(real).within(real) for real in folders.values()}
-    for path in paths:
-        real = folders[path.parent]
-        place = str(real / path.name)
-        reason = None if path.name in ("", "..") else _reason(place, os.path.isdir(place), rules[real])
-        yield Entry(path, reason or (_link_reason(place, real) if os.path.islink(place) else None))
+    """Judges the paths of a glob that the shell has expanded, as a walk of the folder that they share would."""
+    here = Path.cwd()
+    places = [path.parent.resolve() / path.name for path in paths]
+    trees = {}
+    for inside in {place.is_relative_to(here) for place in places}:
+        folders = [place.parent for place in places if place.is_relative_to(here) == inside]
+        trees[inside] = Tree(Path(os.path.commonpath(folders)))
+    for path, place in zip(paths, places, strict=True):
+        whole = path.name in ("", "..")
+        yield Entry(str(path), None if whole else trees[place.is_relative_to(here)].reason_against(place))
 
 
 def holds_key(text: str) -> bool:
@@ -65,43 +71,71 @@ def holds_key(text: str) -> bool:
     return _PRIVATE_KEY.search(text) is not None
 
 
-class _Walk(NamedTuple):
-    root: Path
-    pattern: tuple[str, ...]
+class Tree:
+    """A folder that the user asked for. It is never left out itself, whatever its name."""
 
-    def through(self, folder: Path, real: Path, rules: Rules, steps: set[int]) -> Iterator[Entry]:
+    def __init__(self, folder: Path) -> None:
+        self.root = folder.resolve()
+        self._rules = {self.root: Rules.above(self.root).within(self.root)}
+
+    def reason_against(self, place: Path) -> Phrase | None:
+        """Why a walk would not take this path, of which only the last part may be a link."""
+        if not place.is_relative_to(self.root):
+            return OUTSIDE
+        folder = self.root
+        for name in place.relative_to(self.root).parts:
+            if reason := _reason(str(folder / name), os.path.isdir(folder / name), self._rules_in(folder)):
+                return reason
+            folder /= name
+        return self._reason_against_link(str(place)) if os.path.islink(place) else None
+
+    def entries(self, shown: str, folder: Path, pattern: Sequence[str], steps: set[int]) -> Iterator[Entry]:
         """`steps` are the parts of the pattern that a name in this folder may match."""
         try:
-            with os.scandir(real) as listing:
+            with os.scandir(folder) as listing:
                 entries = sorted(listing, key=lambda entry: entry.name)
         except OSError:
-            yield Entry(folder, UNREADABLE)
+            yield Entry(shown, UNREADABLE)
             return
-        rules, last = rules.within(real), len(self.pattern) - 1
+        rules, last = self._rules_in(folder), len(pattern) - 1
+        prefix = "" if shown == "." else shown.rstrip(os.sep) + os.sep
         for entry in entries:
-            following = steps if steps == {last} else self._after(entry.name, steps)
+            following = steps if last in steps else _steps_after(entry.name, pattern, steps)
             is_folder = entry.is_dir(follow_symlinks=False)
             if not (last in following or (is_folder and following)):
                 continue
             reason = _reason(entry.path, is_folder, rules)
             if entry.is_symlink():
-                reason = reason or _link_reason(entry.path, self.root)
+                reason = reason or self._reason_against_link(entry.path)
             elif not (is_folder or entry.is_file()):
                 reason = reason or UNREADABLE
             if is_folder and not reason:
-                yield from self.through(folder / entry.name, Path(entry.path), rules, following)
+                yield from self.entries(prefix + entry.name, Path(entry.path), pattern, following)
             else:
-                yield Entry(folder / entry.name, reason)
+                yield Entry(prefix + entry.name, reason)
 
-    def _after(self, name: str, steps: set[int]) -> set[int]:
-        following = set()
-        for step in steps:
-            while step < len(self.pattern) and self.pattern[step] == "**":
-                following.add(step)
-                step += 1
-            if step < len(self.pattern) and fnmatch(name, self.pattern[step]):
-                following.add(step + 1)
-        return following
+    def _rules_in(self, folder: Path) -> Rules:
+        if folder not in self._rules:
+            self._rules[folder] = self._rules_in(folder.parent).within(folder)
+        return self._rules[folder]
+
+    def _reason_against_link(self, link: str) -> Phrase | None:
+        """A link is no way round the rules: its target must pass them too."""
+        target = Path(os.path.realpath(link))
+        if not os.path.exists(target):
+            return UNREADABLE
+        return self.reason_against(target) or (None if os.path.isfile(target) else LINKED_FOLDER)
+
+
+def _steps_after(name: str, pattern: Sequence[str], steps: set[int]) -> set[int]:
+    following = set()
+    for step in steps:
+        while step < len(pattern) and pattern[step] == "**":
+            following.add(step)
+            step += 1
+        if step < len(pattern) and fnmatch(name, pattern[step]):
+            following.add(step + 1)
+    return following
 
 
 def _reason(path: str, is_folder: bool, rules: Rules) -> Phrase | None:
@@ -113,23 +147,3 @@ def _reason(path: str, is_folder: bool, rules: Rules) -> Phrase | None:
     if rules.ignore(path, is_folder=is_folder):
         return IGNORED
     return BINARY if not is_folder and _BINARY_NAMES.fullmatch(name) else None
-
-
-def _link_reason(link: str, root: Path) -> Phrase | None:
-    """A link is no way round the rules: each step from the root to its target must pass them too."""
-    target = Path(os.path.realpath(link))
-    if not target.is_relative_to(root):
-        return OUTSIDE
-    if not os.path.isfile(target):
-        return LINKED_FOLDER if os.path.isdir(target) else UNREADABLE
-    return reason_below(root, target)
-
-
-def reason_below(root: Path, target: Path) -> Phrase | None:
-    """Why a walk of the root would not reach the target, which lies under it. Both are resolved paths."""
-    rules, place = Rules.above(root), root
-    for part in target.relative_to(root).parts:
-        rules, place = rules.within(place), place / part
-        if reason := _reason(str(place), place.is_dir(), rules):
-            return reason
-    return None

@@ -33,5 +33,9 @@ def read(markup: str) -> Document:
         sup_symbol="<sup>",
         sub_symbol="<sub>",
     )
-    text = re.sub(r"\n{3,}", "\n\n", converter.convert_soup(page)).strip()
+    try:
+        text = converter.convert_soup(page)
+    except RecursionError:  # Old pages leave hundreds of tags unclosed. Their words still count.
+        text = page.get_text("\n")
+    text = re.sub(r"\n{3,}", "\n\n", text).strip()
     return Document(under_headings(f"{title}\n\n{text}" if text and title not in text[:500] else text))

@@ -1,0 +1,59 @@
+import pytest
+
+from chatbot.decoding import decode
+from tests.files.support import said, sample, text_of
+
+SHORT = ["a", "Hi", "1+1=?", "天気", "はい", "今夜、", "①髙橋", "表示", "25°C", "★☆→"]
+LINES = "明日の会議は十時からです。\nよろしくお願いします。\n"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp932"])
+def test_short_texts_read_correctly(encoding):
+    assert [decode(text.encode(encoding)).text for text in SHORT] == SHORT
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32", "cp932", "euc_jp", "iso2022_jp"])
+def test_a_file_saved_on_windows_reads_like_any_other(encoding):
+    assert decode(LINES.replace("\n", "\r\n").encode(encoding)).text == LINES
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "remark"),
+    [
+        ("cut-utf8.txt", "明日の会\ufffd", "cut or damaged"),
+        ("cut-utf8-b.txt", "これはテストで\ufffd", "cut or damaged"),
+        ("cp1252.csv", "It’s 25°C and £5", "Windows-1252"),
+        ("latin1.txt", "Les élèves étudient", "Windows-1252"),
+        ("eucjp.txt", "こんにちは、世界", "EUC-JP"),
+        ("iso2022.txt", "会議は十時です", "ISO-2022-JP"),
+        ("mixed.diff", "旧コメント", "Shift_JIS"),
+    ],
+)
+def test_the_user_is_told_how_a_file_was_read(name, text, remark):
+    attached = sample(name)
+    assert text in text_of(attached) and remark in said(attached) and name in said(attached)
+
+
+def test_utf_8_cut_anywhere_loses_only_the_cut_character():
+    data = LINES.encode()
+    for cut in range(len(data)):
+        for damaged in (data[cut:] + data, data + data[:cut], data[:cut] + b"\n" + data):
+            assert LINES in decode(damaged).text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '<meta charset="shift_jis"> 25°C',
+        "\x1b[31mFAILED\x1b[0m test_a\n",
+        "~{abcd~} a+AGE-",
+        "x\n" * 150_000 + "東京",
+    ],
+    ids=["a charset that is only mentioned", "colour codes", "old escapes", "Japanese far down"],
+)
+def test_utf_8_is_not_taken_for_anything_else(text):
+    assert decode(text.encode()) == (text, None)
+
+
+def test_binary_data_is_not_text():
+    assert decode(bytes(range(256))) is None

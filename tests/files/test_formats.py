@@ -1,0 +1,188 @@
+import io
+import json
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
+
+import openpyxl
+import pypdfium2
+import pytest
+
+from chatbot.files.attachments import from_bytes
+from chatbot.files.readers import read_document
+from chatbot.files.refusals import MB, MOST_TEXT_BYTES, MOST_UNPACKED_BYTES
+from tests.files.support import SAMPLES, picture, refused, said, sample, text_of
+
+SCAN = picture("PDF", (600, 800))
+
+
+def locations(name):
+    return [section.location for section in read_document((SAMPLES / name).read_bytes(), name).sections]
+
+
+def joined(*pdfs):
+    whole = pypdfium2.PdfDocument.new()
+    for data in pdfs:
+        whole.import_pages(pypdfium2.PdfDocument(data))
+    whole.save(saved := io.BytesIO())
+    return saved.getvalue()
+
+
+def test_word_keeps_what_a_reader_sees():
+    assert text_of(sample("report.docx")).split("\n\n") == [
+        "社外秘",
+        "# 出張報告",
+        "行き先は長万部です。[footnote 2]",
+        "Pay within sixty days, as the terms say.[comment 0]",
+        "第1条 目的",
+        "  - 視察",
+        "第2条 費用",
+        "# Costs",
+        "| Item | Note | Yen |\n| Train |  | 4200 |\n| Total |  | 4200 |",
+        "青森の西、一日目\nIn a box",
+        "[footnote 2] 北海道の町",
+        "[comment 0] Check this",
+    ]
+    assert locations("report.docx") == ["start", "出張報告", "Costs"]
+
+
+def test_excel_gives_each_visible_sheet_with_its_values_as_shown():
+    attached = sample("sales.xlsx")
+    assert text_of(attached).splitlines()[1:] == [
+        "[sheet 売上]",
+        "| Sales |",
+        "| 日付 | 品名 | 数 | 率 | ID | 計 |",
+        "| 2026-04-01 | a\\|b<br>c | 3 | 12.5% | 00042 | 0.3 |",
+        "| 2026-04-02 09:30:00 |  | 0 | TRUE |  | #DIV/0! |",
+        "",
+        "[sheet Notes]",
+        "|  | second |",
+    ]
+    assert "left out: Pay" in said(attached)
+
+
+def test_a_formula_that_was_never_worked_out_is_shown_as_written():
+    book = openpyxl.Workbook()
+    book.active.append([2, "=A1*3"])
+    book.save(saved := io.BytesIO())
+    assert read_document(saved.getvalue(), "a.xlsx").sections[0].text == "| 2 | =A1*3 |"
+
+
+def test_powerpoint_gives_numbered_slides_with_tables_charts_and_notes():
+    text = text_of(sample("plan.pptx"))
+    assert text.startswith("[slide 1]\n計画\n\nFirst point\n\nNotes: Speak slowly\n\n[slide 2]\n(no text)")
+    assert "[slide 3]\n| Year | Yen |\n| 2026 | 4200 |\n\nGrouped" in text
+    assert text.endswith("|  | East | West |\n| Units | 7 | 9 |")
+
+
+def test_a_page_loses_its_markup_and_keeps_its_words():
+    page = """<title>Menu</title><style>p {}</style><script>run()</script><nav>Home</nav><p hidden>no
+    <h2>品書き</h2><p><ruby>鰻<rp>(</rp><rt>うなぎ</rt><rp>)</rp></ruby>重 a_b &lt; 2<sup>3</sup>
+    <del>900</del><img alt="bowl" src="data:image/png;base64,AAAA"><pre># code\n  kept</pre>"""
+    document = read_document(page.encode(), "menu.html")
+    assert document.text.split("\n\n")[:2] == ["Menu", "## 品書き"]
+    assert "鰻重 a_b < 2<sup>3</sup>" in document.text and "~~900~~(Image: bowl)" in document.text
+    assert document.text.endswith("```\n# code\n  kept\n```")
+    assert [section.location for section in document.sections] == ["start", "品書き"]
+    assert "| Train |  | 4200 |" in text_of(sample("report.html"))
+
+
+def test_a_page_of_unclosed_tags_keeps_its_last_words():
+    assert read_document(b"<font>word " * 500 + b"last", "old.html").text.endswith("last")
+
+
+@pytest.mark.parametrize(
+    ("name", "source"), [("App.vue", "<html><p>Hi</p></html>"), ("index.html", "<script>run()</script>")]
+)
+def test_source_code_keeps_its_markup(name, source):
+    assert read_document(source.encode(), name).text == source
+
+
+def test_a_notebook_gives_its_cells_and_outputs_without_their_pictures():
+    outputs = [
+        {"output_type": "stream", "text": ["1\n", "2\n"]},
+        {"output_type": "display_data", "data": {"image/png": "AAAA", "text/plain": "<Figure>"}},
+        {"output_type": "error", "ename": "E", "evalue": "", "traceback": ["\x1b[0;31mKeyError\x1b[0m"]},
+    ]
+    cells = [
+        {"cell_type": "markdown", "source": "# 分析"},
+        {"cell_type": "code", "source": ["a = 1\n", "plot(a)"], "outputs": outputs},
+    ]
+    notebook = json.dumps({"cells": cells, "metadata": {"language_info": {"name": "python"}}})
+    assert read_document(notebook.encode(), "a.ipynb").text == (
+        "[cell 1]\n# 分析\n\n[cell 2]\n```python\na = 1\nplot(a)\n```\n"
+        "Output:\n1\n2\nOutput:\n(an image)\nOutput:\nKeyError"
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("japan1.pdf", "[page 1]\nこんにちは"),
+        ("aes128-no-password.pdf", "Invoice total 4200"),
+        ("filled-form.pdf", "amount: 4200"),
+        ("report.pdf", "[page 2]\n社外秘\n青森の西、一日目"),
+    ],
+)
+def test_a_pdf_gives_its_text_by_page(name, text):
+    assert text in text_of(sample(name))
+
+
+def test_both_the_user_and_the_model_hear_of_a_page_without_text():
+    attached = sample("cover-plus-scan.pdf")
+    assert len(attached.files) == 1
+    assert "no readable text on page 2" in said(attached)
+    assert "no readable text on page 2" in text_of(attached)
+
+
+def test_a_scan_goes_as_pictures_to_a_model_that_sees_and_is_refused_for_others():
+    attached = from_bytes(joined((SAMPLES / "japan1.pdf").read_bytes(), SCAN), "a.pdf", sees=True)
+    assert [(file.name, file.is_image) for file in attached.files] == [
+        ("a.pdf", False),
+        ("a.pdf#page=2", True),
+    ]
+    assert "OCR" in refused(from_bytes, SCAN, "a.pdf", sees=False)
+
+
+def test_pdfs_can_be_read_from_several_threads():
+    with ThreadPoolExecutor(4) as pool:
+        assert len(set(pool.map(lambda _: text_of(sample("report.pdf")), range(20)))) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("report.doc", ".doc)"),
+        ("sales.xls", ".xls)"),
+        ("report.odt", "OpenDocument"),
+        ("password.pdf", "encrypted"),
+    ],
+)
+def test_a_format_that_cannot_be_read_is_refused_by_its_name_whatever_the_file_is_called(name, cause):
+    assert cause in refused(read_document, (SAMPLES / name).read_bytes(), "file")
+
+
+@pytest.mark.parametrize("name", ["report.docx", "sales.xlsx", "plan.pptx", "report.pdf"])
+def test_half_a_file_is_called_damaged(name):
+    assert "damaged" in refused(read_document, (SAMPLES / name).read_bytes()[:2000], name)
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b"\xef\xbb\xbf \r\n", "empty"),
+        (b"\x7fELF\2\1\1\0\0\0", "ELF"),
+        (bytes(range(256)), "binary"),
+        (b"{\\rtf1 hi}", "RTF"),
+        (b"a" * (MOST_TEXT_BYTES + 1), "2 MB of text"),
+    ],
+    ids=range(5),
+)
+def test_a_file_without_usable_text_says_why(data, cause):
+    assert cause in refused(read_document, data, "file")
+
+
+def test_an_office_file_is_refused_for_its_unpacked_size():
+    packed = io.BytesIO((SAMPLES / "report.docx").read_bytes())
+    with zipfile.ZipFile(packed, "a", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("word/large.xml", bytes(MOST_UNPACKED_BYTES))
+    assert f"{MOST_UNPACKED_BYTES // MB} MB unpacked" in refused(read_document, packed.getvalue(), "a.docx")
