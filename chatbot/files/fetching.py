@@ -3,13 +3,12 @@
 import asyncio
 import socket
 from ipaddress import ip_address
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from chatbot import __version__
+import httpx2
+
 from chatbot.files.refusals import MB, check_size, empty, refusal
-
-if TYPE_CHECKING:
-    import httpx2
+from chatbot.network import client_options
 
 MOST_SECONDS = 30
 MOST_REDIRECTS = 5
@@ -30,8 +29,6 @@ def shown(url: str) -> str:
 
 def fetch(url: str) -> Fetched:
     """It runs an event loop of its own, for one deadline over every step. Call it from a thread that has none."""
-    import httpx2
-
     name = shown(url)
     if not url.lower().startswith(("http://", "https://")):
         raise refusal(
@@ -57,22 +54,19 @@ def fetch(url: str) -> Fetched:
 
 
 async def _download(url: str, name: str) -> Fetched:
-    import httpx2
-
-    async with httpx2.AsyncClient(timeout=None, headers={"User-Agent": f"chatbot/{__version__}"}) as client:
-        request = client.build_request("GET", url)
-        for _ in range(MOST_REDIRECTS + 1):  # Left to follow them, httpx2 reads their bodies without a limit.
-            reply = await client.send(request, stream=True)
-            if reply.next_request is None:
+    request = None
+    for _ in range(MOST_REDIRECTS + 1):  # Left to follow them, httpx2 reads their bodies without a limit.
+        async with httpx2.AsyncClient(timeout=None, **client_options(url)) as client:
+            reply = await client.send(request or client.build_request("GET", url), stream=True)
+            if (request := reply.next_request) is None:
                 return await _body(reply, name)
-            await reply.aclose()
-            request = reply.next_request
-            if _is_local(request.url.host) and not _is_local(reply.url.host):
-                raise refusal(
-                    name,
-                    "redirects to a private address. If you trust that address, attach it by name.",
-                    "はプライベートなアドレスに転送されます。信頼できる場合は、転送先を直接指定してください。",
-                )
+        url = str(request.url)
+        if _is_local(request.url.host) and not _is_local(reply.url.host):
+            raise refusal(
+                name,
+                "redirects to a private address. If you trust that address, attach it by name.",
+                "はプライベートなアドレスに転送されます。信頼できる場合は、転送先を直接指定してください。",
+            )
     raise refusal(
         name,
         f"redirects more than {MOST_REDIRECTS} times. Attach the address where it ends.",
@@ -80,7 +74,7 @@ async def _download(url: str, name: str) -> Fetched:
     )
 
 
-async def _body(reply: "httpx2.Response", name: str) -> Fetched:
+async def _body(reply: httpx2.Response, name: str) -> Fetched:
     if not reply.is_success:
         raise refusal(
             name,

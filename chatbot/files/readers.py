@@ -5,16 +5,16 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from importlib import import_module
 from pathlib import PurePath
 
 from chatbot.decoding import decode
 from chatbot.files.document import Document, Section
-from chatbot.files.kinds import is_packed, kind_of
+from chatbot.files.kinds import kind_of
 from chatbot.files.refusals import (
     BINARY,
     MB,
     MOST_FILE_BYTES,
+    MOST_TEXT_BYTES,
     MOST_UNPACKED_BYTES,
     FileProblem,
     check_size,
@@ -39,26 +39,21 @@ _PAGE = re.compile(r"\s*<(!doctype html|html)", re.IGNORECASE)
 _NOTEBOOK = re.compile(r'\s*\{\s*"cells"\s*:')
 
 
-def read_document(data: bytes, name: str) -> Document:
+def read_document(data: bytes, name: str, most_text: int = MOST_TEXT_BYTES) -> Document:
     """Raises FileProblem, which names the file, if it holds no text that can be read."""
-    return with_text(parse(data, name), name)
+    return with_text(parse(data, name, most_text=most_text), name)
 
 
-def parse(data: bytes, name: str, suffix: str | None = None) -> Document:
+def parse(data: bytes, name: str, suffix: str | None = None, most_text: int = MOST_TEXT_BYTES) -> Document:
     """Like `read_document`, but it may hold no text. `suffix` stands in for that of the name."""
     check_size(name, len(data), MOST_FILE_BYTES)
     if (kind := kind_of(data)) is None:
         document = _text(data, name, PurePath(name).suffix.lower() if suffix is None else suffix)
-    elif is_packed(data):
-        kind = _zipped(data, name) if kind == "ZIP" else _old_office(data, name) if kind == "OLE" else kind
-        if kind not in ("PDF", *_OFFICE_FOLDERS.values()):
-            raise _unsupported(name, kind)
-        reader = import_module(f"chatbot.files.formats.{kind.lower()}")
-        with reading(name, kind):
-            document = reader.read(data, name)
     else:
-        raise _unsupported(name, kind)
-    check_text_size(name, sum(len(section.text.encode()) for section in document.sections))
+        kind = _zipped(data, name) if kind == "ZIP" else _old_office(data, name) if kind == "OLE" else kind
+        with reading(name, kind):
+            document = _packed(data, name, kind, most_text)
+    check_text_size(name, sum(len(section.text.encode()) for section in document.sections), most_text)
     return document
 
 
@@ -103,6 +98,27 @@ def _text(data: bytes, name: str, suffix: str) -> Document:
         with reading(name, "Jupyter"):
             document = notebook.read(decoded.text)
     return replace(document, remarks=decoded.remarks(name))
+
+
+def _packed(data: bytes, name: str, kind: str, most_text: int) -> Document:
+    match kind:
+        case "PDF":
+            from chatbot.files.formats import pdf
+
+            return pdf.read(data, name, most_text)
+        case "Excel":
+            from chatbot.files.formats import excel
+
+            return excel.read(data, name, most_text)
+        case "Word":
+            from chatbot.files.formats import word
+
+            return word.read(data)
+        case "PowerPoint":
+            from chatbot.files.formats import powerpoint
+
+            return powerpoint.read(data)
+    raise _unsupported(name, kind)
 
 
 def _zipped(data: bytes, name: str) -> str:

@@ -68,6 +68,6 @@ def check_size(name: str, size: int, most: int) -> None:
         raise too_large(name, f"{most // MB:,} MB", f"{most // MB:,} MB")
 
 
-def check_text_size(name: str, size: int) -> None:
-    if size > MOST_TEXT_BYTES:
-        raise too_large(name, f"{MOST_TEXT_BYTES // MB} MB of text", f"テキスト {MOST_TEXT_BYTES // MB} MB")
+def check_text_size(name: str, size: int, most: int) -> None:
+    if size > most:
+        raise too_large(name, f"{most // MB} MB of text", f"テキスト {most // MB} MB")

@@ -99,13 +99,13 @@ def _add(settings: Settings, args: Namespace) -> None:
     if len(paths) > 1:  # The shell may have expanded a * that took in keys and ignored files.
         for path, reason in screen(paths.copy()):
             if reason:
-                paths.remove(path)
+                paths.remove(Path(path))
                 en, ja = reason
                 said = (
                     f"was left out ({en}). To add it, name it alone.",
                     f"を除外しました（{ja}）。追加するには単独で指定してください。",
                 )
-                remark(about(str(path), *said), settings.lang)
+                remark(about(path, *said), settings.lang)
     _update(settings, documents.with_paths([*documents.paths, *map(str, paths)]), args)
 
 

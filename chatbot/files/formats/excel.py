@@ -19,7 +19,7 @@ _FORMULA_WITHOUT_VALUE = re.compile(rb"</f>(<v ?/>|<v></v>)?</c>")
 _LITERALS = re.compile(r'"[^"]*"|\\.')
 
 
-def read(data: bytes, name: str) -> Document:
+def read(data: bytes, name: str, most_text: int) -> Document:
     sections, hidden, size = [], [], 0
     with closing(_open(data, values=True)) as book, closing(_formulas(data) or book) as formulas:
         for sheet in book.worksheets:
@@ -28,7 +28,7 @@ def read(data: bytes, name: str) -> Document:
                 continue
             lines = []
             for line in table_rows(_rows(sheet, formulas[sheet.title])):
-                check_text_size(name, size := size + len(line.encode()))
+                check_text_size(name, size := size + len(line.encode()), most_text)
                 lines.append(line)
             sections.append(Section("\n".join(lines), f"sheet {sheet.title}"))
     titles = one_line(", ".join(hidden), 200)

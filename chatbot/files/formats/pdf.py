@@ -18,7 +18,7 @@ from chatbot.plaintext import printable
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-MOST_PAGES = 1000
+MOST_PAGES = 5000
 _STAMP_CHARACTERS = 100  # A scanner may print this much, such as a date, over the picture of a page.
 _SAMPLED_CHARACTERS = 100
 _ONE_AT_A_TIME = threading.Lock()  # PDFium is not thread-safe, even across documents.
@@ -28,7 +28,7 @@ _RADICALS = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0x
 _RADICALS |= dict(zip(map(ord, "⺠⻄⻑⻘⻝⻤⻨⻩⻫⻭⻯⻲⼾⿊"), "民西長青食鬼麦黄斉歯竜亀戸黒", strict=True))
 
 
-def read(data: bytes, name: str) -> Document:
+def read(data: bytes, name: str, most_text: int) -> Document:
     sections, scans, textless, size = [], [], [], 0
     with _opened(data, name) as pdf:
         if len(pdf) > MOST_PAGES:
@@ -41,7 +41,7 @@ def read(data: bytes, name: str) -> Document:
                 if not text or number in scans[-1:]:
                     textless.append(number)
                 text = "\n".join([text, *_filled_in(pdf, page)]).strip()
-            check_text_size(name, size := size + len(text.encode()))
+            check_text_size(name, size := size + len(text.encode()), most_text)
             sections.append(Section(text, f"page {number}"))
     pages, noun = ranges(textless), "pages" if len(textless) > 1 else "page"
     remark = about(

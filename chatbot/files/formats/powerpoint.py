@@ -12,7 +12,7 @@ from chatbot.files.document import Document, Section
 from chatbot.files.formats.layout import table
 
 
-def read(data: bytes, name: str) -> Document:
+def read(data: bytes) -> Document:
     slides = Package.open(io.BytesIO(data)).main_document_part.presentation.slides
     sections = (Section(_slide(slide), f"slide {number}") for number, slide in enumerate(slides, 1))
     return Document(tuple(sections), labelled=True)

@@ -18,7 +18,7 @@ _MARKS = {"footnoteReference": "footnote", "endnoteReference": "endnote", "comme
 _EQUATIONS = {"den": "/({})", "num": "({})", "sup": "^({})", "sub": "_({})", "rad": "√({})", "d": "({})"}
 
 
-def read(data: bytes, name: str) -> Document:
+def read(data: bytes) -> Document:
     main = OpcPackage.open(io.BytesIO(data)).main_document_part
     parts: dict[str, list[Any]] = {}
     for link in main.rels.values():

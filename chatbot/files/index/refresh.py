@@ -77,8 +77,8 @@ def _stamps_on_disk(documents: DocumentSet, left_out: Counter[Phrase], watcher: 
             ja = f"が見つからないため、検索しません。外すには: chatbot docs remove {documents.name} PATH"
             watcher.notify(about(source, en, ja))
             continue
-        for file, reason in walk(root, pattern) if root.is_dir() else [Entry(root)]:
-            if (path := str(file)).startswith(own):
+        for path, reason in walk(root, pattern) if root.is_dir() else [Entry(str(root))]:
+            if path.startswith(own):
                 continue
             if reason := reason or (_IMAGE if path.lower().endswith(_IMAGE_SUFFIXES) else None):
                 left_out[reason] += 1
