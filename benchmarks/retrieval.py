@@ -171,7 +171,6 @@ class InstantEmbeddings(LoopbackServer):
 def measure_aichat(bench: Rig, corpus: Corpus, folder: Path, args: argparse.Namespace) -> Iterator[Row]:
     """Both send batches of 32 passages, of about the same size, and then give the model the best five."""
     question, chat_url = corpus["en"]["questions"][0]["question"], f"{bench.model.url}/v1"
-    bench.model.key = None
     with InstantEmbeddings() as embeddings:
         url, env = f"{embeddings.url}/v1", bench.fresh()
         env |= {
@@ -188,6 +187,7 @@ def measure_aichat(bench: Rig, corpus: Corpus, folder: Path, args: argparse.Name
         (home / "rags").mkdir(parents=True)
         env = aichat.environment(home, chat_url)
         config = json.loads((home / "config.yaml").read_text())
+        config["clients"][0]["api_key"] = bench.model.key = model.KEY
         models = [{"name": "embed", "type": "embedding", "max_batch_size": 32}]
         config["clients"].append(
             {"type": "openai-compatible", "name": "vectors", "api_base": url, "models": models}

@@ -9,15 +9,14 @@ from urllib.parse import urlsplit
 import httpx2
 import numpy as np
 
-from chatbot import __version__
-from chatbot.network import client_options
+from chatbot.network import CONNECT_SECONDS, client_options
 from chatbot.phrases import Problem
 from chatbot.plaintext import one_line
 from chatbot.providers import embeddings_endpoint
 from chatbot.redaction import redact
 from chatbot.settings import Settings
 
-TIMEOUT = httpx2.Timeout(120, connect=10)  # A local server may first have to load the model.
+TIMEOUT = httpx2.Timeout(120, connect=CONNECT_SECONDS)  # A local server may first have to load the model.
 PAUSES = (0.5, 2.0, 8.0)  # Before each retry, unless the server names one.
 LONGEST_PAUSE = 60
 STORED = np.dtype("<f2")  # Half the size of what is sent, and the same ranking.
@@ -28,9 +27,8 @@ class Embedder:
     def __init__(self, settings: Settings, spec: str) -> None:
         self._settings = settings
         self._url, headers, self._model = embeddings_endpoint(settings, spec)
-        # Redirects stay unfollowed: they could carry the key and the text to another host.
         self._client = httpx2.Client(**client_options(self._url), timeout=TIMEOUT)
-        self._client.headers.update({"User-Agent": f"chatbot/{__version__}", **headers})
+        self._client.headers.update(headers)
         self._closed = threading.Event()
         self.title = f"{spec} ({urlsplit(self._url).netloc})"
         self.identity = f"{self._model} {self._url.partition('?')[0]}"  # Two servers may use one name.
