@@ -9,11 +9,12 @@ from chatbot.files.index.database import Index, Reading
 from chatbot.files.index.passages import split_document
 from chatbot.files.index.progress import Watcher, saving
 from chatbot.files.index.sets import DocumentSet, split_glob
-from chatbot.files.refusals import EMPTY, UNREADABLE, FileProblem, about, refusal
+from chatbot.files.refusals import EMPTY, MB, UNREADABLE, FileProblem, about, refusal
 from chatbot.files.walking import KEY, Entry, holds_key, walk
 from chatbot.phrases import Phrase
 
 MOST_FILES = 200_000
+MOST_TEXT_BYTES = 20 * MB
 MOST_REMARKS = 20
 _IMAGE = Phrase("image", "画像")
 _IMAGE_SUFFIXES = (
@@ -105,7 +106,7 @@ def _read(path: str, stamp: str) -> tuple[Reading, tuple[Phrase, ...]]:
     from chatbot.files.readers import read_document
 
     file = Path(path)
-    document = read_document(read_bytes(file), path)
+    document = read_document(read_bytes(file), path, MOST_TEXT_BYTES)
     if any(holds_key(section.text) for section in document.sections):
         raise refusal(path, "holds a private key.", "には秘密鍵が含まれています。", KEY)
     return Reading(path, stamp, [*split_document(document, file.name)]), document.remarks
