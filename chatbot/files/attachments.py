@@ -85,6 +85,13 @@ def from_bytes(data: bytes, name: str, *, sees: bool, suffix: str | None = None)
         with_text(document, name)
     pictures, remarks = _scans(data, name, document.scans) if sees and document.scans else ((), ())
     remarks = (*document.remarks, *remarks)
+    if suffix is None and name.lower().endswith((".html", ".htm")) and document.sections[0].location:
+        en = "is sent as text, without its markup. To send its source, pipe or paste it."
+        remarks += (
+            about(
+                name, en, "はタグを除いた本文を送ります。ソースを送るには、パイプか貼り付けを使ってください。"
+            ),
+        )
     # Text is sent as it is. Of a PDF or a workbook, the model is also told what it has not been given.
     notes = "".join(f"({remark.en})\n" for remark in remarks) if document.labelled else ""
     return Attached((File.of_text(name, notes + document.text), *pictures), remarks)

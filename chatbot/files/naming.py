@@ -6,7 +6,7 @@
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
-from itertools import takewhile
+from itertools import islice, takewhile
 from pathlib import Path
 
 from chatbot.files.refusals import about
@@ -23,6 +23,7 @@ _ENDING = re.compile(
 )
 _URL_END = re.compile(r"[.,;:!?)>、。？！）」]*$|[、。？！）」].*|(?<=[!-.0-<>-~])[ぁ-ん].*")
 _LONGEST_NAME = 2048
+_MOST_ENDINGS = 24
 
 
 def is_url(name: str) -> bool:
@@ -103,7 +104,10 @@ def _meant(word: str, counts: Callable[[str], bool]) -> str | None:
         url += ")" * (url.count("(") > url.count(")"))
         names = [url] if url.lower().startswith(("http://", "https://")) else []
     else:
-        names = [word, *reversed([word[: end.start()] for end in _ENDING.finditer(word)])]
+        names = [
+            word,
+            *reversed([word[: end.start()] for end in islice(_ENDING.finditer(word), _MOST_ENDINGS)]),
+        ]
     # Punctuation alone, as in "@." or "@*", would be a whole folder that nobody asked for.
     return next((name for name in names if (re.search(r"\w", name) or name == "./") and counts(name)), None)
 

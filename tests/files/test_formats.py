@@ -83,7 +83,8 @@ def test_a_page_loses_its_markup_and_keeps_its_words():
     assert "鰻重 a_b < 2<sup>3</sup>" in document.text and "~~900~~(Image: bowl)" in document.text
     assert document.text.endswith("```\n# code\n  kept\n```")
     assert [section.location for section in document.sections] == ["start", "品書き"]
-    assert "| Train |  | 4200 |" in text_of(sample("report.html"))
+    saved = sample("report.html")
+    assert "| Train |  | 4200 |" in text_of(saved) and "without its markup" in said(saved)
 
 
 def test_a_page_of_unclosed_tags_keeps_its_last_words():

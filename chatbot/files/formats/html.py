@@ -2,7 +2,7 @@
 
 import re
 
-from bs4 import BeautifulSoup
+from bs4 import BeautifulSoup, Tag
 from markdownify import MarkdownConverter
 
 from chatbot.files.document import Document
@@ -10,6 +10,7 @@ from chatbot.files.formats.layout import under_headings
 
 _UNSEEN = {"head", "script", "style", "template", "noscript", "svg", "nav", "rt", "rp"}
 _PLAIN = ["a", "b", "strong", "i", "em"]  # Their words are kept. Their marks would only cost tokens.
+_LONG_LIST = 1000  # markdownify numbers each item by counting all those before it.
 
 
 def read(markup: str) -> Document:
@@ -17,12 +18,7 @@ def read(markup: str) -> Document:
     page = BeautifulSoup(f"<!doctype html>{markup}", "lxml", huge_tree=True)
     title = " ".join(page.title.get_text().split()) if page.title else ""
     for tag in page.find_all(True):
-        if tag.decomposed:
-            continue
-        if tag.name in _UNSEEN or tag.get("hidden") in ("", "hidden"):
-            tag.decompose()
-        elif tag.name in ("img", "video"):
-            tag.replace_with(f"(Image: {alt})" if (alt := tag.get("alt")) else "")
+        _simplify(tag)
     converter = MarkdownConverter(
         heading_style="atx",
         bullets="-",
@@ -39,3 +35,15 @@ def read(markup: str) -> Document:
         text = page.get_text("\n")
     text = re.sub(r"\n{3,}", "\n\n", text).strip()
     return Document(under_headings(f"{title}\n\n{text}" if text and title not in text[:500] else text))
+
+
+def _simplify(tag: Tag) -> None:
+    """Tags are renamed, not removed: removing one takes time in proportion to the number of its siblings."""
+    if tag.name in _UNSEEN or tag.get("hidden") in ("", "hidden"):
+        tag.name = "script"
+    elif tag.name in ("img", "video"):
+        tag.name, tag.string = "span", f"(Image: {alt})" if (alt := tag.get("alt")) else ""
+    elif tag.name == "ol" and len(tag) > _LONG_LIST:
+        tag.name = "ul"
+        for number, item in enumerate(tag.find_all("li", recursive=False), 1):
+            item.insert(0, f"{number}. ")
