@@ -83,7 +83,7 @@ class Index:
     def matching(self, query: str, limit: int) -> list[int]:
         """The passages that best match an FTS5 query, by BM25."""
         sql = "SELECT rowid FROM words WHERE words MATCH ? ORDER BY bm25(words), rowid LIMIT ?"
-        return [row[0] for row in self._db.execute(sql, (query, limit))]
+        return [row[0] for row in self._db.execute(sql, (query, limit))] if query else []
 
     def passage(self, passage: int) -> tuple[str, Passage] | None:
         """The passage with its file's path, unless another process has just removed it."""

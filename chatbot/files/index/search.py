@@ -59,7 +59,7 @@ def search_sets(
     def search(documents: DocumentSet, index: Index) -> list[Found]:
         refresh(index, documents, watcher)
         most, query = max(limit, CANDIDATES), match_query(question)
-        by_words = index.matching(query, most) if query else []
+        by_words = index.matching(query, most)
         best = _fused([by_words, _by_meaning(settings, index, question, most, watcher)])[:limit]
         rows = filter(None, map(index.passage, best))
         return [Found(path, documents.relative(path), each.location, each.text) for path, each in rows]

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import tempfile
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -35,6 +34,8 @@ class DocumentSet:
 
     def with_paths(self, paths: Iterable[str]) -> "DocumentSet":
         """Save the set with these paths in place of its own."""
+        import tempfile
+
         changed = replace(self, paths=tuple(dict.fromkeys(paths)))
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         with tempfile.NamedTemporaryFile("w", dir=self.folder, delete=False) as draft:
