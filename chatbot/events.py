@@ -1,40 +1,25 @@
-"""All that a front end learns of a turn."""
+"""All that a front end learns of a turn: the parts of messages as they come, and news about the turn itself."""
 
 import json
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
-Missing = Literal["time", "place"]
+from chatbot.parts import Json, Question, Reasoning, Text, ToolCall, ToolResult, Usage
+
+__all__ = [
+    "Done",
+    "Error",
+    "Event",
+    "Notice",
+    "Question",
+    "Reasoning",
+    "Refused",
+    "Text",
+    "ToolCall",
+    "ToolResult",
+]
+
 Outcome = Literal["answered", "waiting", "refused", "failed", "ok"]
-
-
-@dataclass(frozen=True)
-class Text:
-    type: ClassVar[str] = "text"
-    text: str
-
-
-@dataclass(frozen=True)
-class ToolCall:
-    type: ClassVar[str] = "tool_call"
-    name: str
-    args: dict[str, Any]
-    label: str  # One line for people, such as "Searching Wikipedia: Tokyo".
-
-
-@dataclass(frozen=True)
-class ToolResult:
-    type: ClassVar[str] = "tool_result"
-    name: str
-    data: dict[str, Any]  # May hold "card" to draw, "sources", or "error".
-
-
-@dataclass(frozen=True)
-class Question:
-    type: ClassVar[str] = "question"
-    missing: Missing
-    text: str
-    choices: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -60,13 +45,35 @@ class Done:
     type: ClassVar[str] = "done"
     thread: str
     status: Outcome
+    model: str | None = None  # These two follow a model's turn.
+    usage: Usage | None = None
 
 
-Event = Text | ToolCall | ToolResult | Question | Refused | Notice | Error | Done
+Event = Text | Reasoning | ToolCall | ToolResult | Question | Refused | Notice | Error | Done
+
+
+def as_data(event: Event) -> Json:
+    """The fields that scripts are promised. A provider's opaque data and a tool's notes stay inside."""
+    fields: Json
+    match event:
+        case ToolCall():
+            fields = {"name": event.name, "args": event.args, "label": event.label}
+            fields |= {"quiet": True} if event.quiet else {}
+        case ToolResult():
+            fields = {"name": event.name, "data": event.data}
+        case Question():
+            fields = {"missing": event.missing, "text": event.text, "choices": event.choices}
+        case Done():
+            fields = {"thread": event.thread, "status": event.status}
+            if event.model:
+                fields |= {"model": event.model, "usage": event.usage and vars(event.usage)}
+        case _:
+            fields = {"text": event.text}
+    return {"type": event.type, **fields}
 
 
 def to_json(event: Event) -> str:
-    return dump_json({"type": event.type, **vars(event)})
+    return dump_json(as_data(event))
 
 
 def dump_json(value: Any) -> str:

@@ -1,6 +1,6 @@
 """What a message is made of. The store, the events, the prompt and the export share these types."""
 
-import hashlib
+import re
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal, Self
 
@@ -28,9 +28,15 @@ class ToolCall:
     name: str
     args: Json
     label: str = ""  # One line for people, such as "Searching Wikipedia: Tokyo".
+    quiet: bool = False  # Its result shows at once, so a line that announces it would be noise.
     notes: Json = field(default_factory=dict)  # What the tool has worked out, kept while a question waits.
     barred: str = ""  # Why it must not run. The model is told this in place of a result.
     opaque: Json = field(default_factory=dict)
+
+    @property
+    def safe_name(self) -> str:
+        """Providers refuse a history that holds a call with any other kind of name."""
+        return re.sub(r"[^A-Za-z0-9_-]", "_", self.name)[:64] or "unnamed"
 
 
 @dataclass(frozen=True)
@@ -97,7 +103,9 @@ class File:
 
     @classmethod
     def of(cls, name: str, media_type: str, data: bytes) -> Self:
-        return cls(name, media_type, hashlib.sha256(data).hexdigest(), len(data), data)
+        from hashlib import sha256
+
+        return cls(name, media_type, sha256(data).hexdigest(), len(data), data)
 
     @classmethod
     def of_text(cls, name: str, text: str) -> Self:

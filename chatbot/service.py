@@ -92,6 +92,9 @@ class Client:
         """Equal calls share one request. Failures are not kept."""
         return cast(Shape, await self._cache(call, shape))
 
+    def forget(self) -> None:
+        self._cache.cache_clear()
+
     async def aclose(self) -> None:
         await self._cache.cache_close()
         self._cache.cache_clear()

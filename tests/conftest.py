@@ -63,8 +63,8 @@ async def open_chat(env):
     """Opens a chat in this process. Calling it again is a restart, or a second window."""
     chats = []
 
-    def open_(thread=None, **settings):
-        chats.append(Chat(env | settings, thread))
+    def open_(thread=None, tools=(), **settings):
+        chats.append(Chat(env | settings, thread, tools))
         return chats[-1]
 
     yield open_

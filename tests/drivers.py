@@ -9,11 +9,10 @@ import time
 import pexpect
 import pyte
 
-import chatbot.terminal.commands  # noqa: F401
-from chatbot.conversation import Conversation, Core
+from chatbot import Chatbot
 from chatbot.settings import load_settings
-from chatbot.store import open_store
 from chatbot.store.transcript import entries
+from chatbot.terminal.dispatch import handle
 from chatbot.terminal.output import JsonOutput
 from chatbot.terminal.session import Session
 
@@ -160,20 +159,20 @@ class Terminal:
 class Chat:
     """Line mode in this process: the real commands, graph and database, without the wait for imports."""
 
-    def __init__(self, env, thread=None):
+    def __init__(self, env, thread=None, tools=()):
         self.env = dict(env)
         self.events = Events()
         output = JsonOutput("en", sys.stderr)
         output.write = lambda line, stream=None: self.events.append(json.loads(line))
         settings = load_settings(environ=self.env)
-        self.store = open_store(settings)
-        self.core = Core(settings, self.store)
-        self.conversation = Conversation(self.core, output, thread)
+        self.bot = Chatbot(settings=settings, tools=tools)
+        self.store = self.bot.store
+        self.conversation = self.bot.thread(thread, listener=output)
         self.session = Session(self.conversation, output)
 
     async def say(self, line):
         self.events = Events()
-        await self.session.handle(line)
+        await handle(self.session, line)
         return self.events
 
     @property
@@ -186,5 +185,4 @@ class Chat:
         return [(e["role"], e["content"], e["status"]) for e in entries(self.store, self.conversation.thread)]
 
     async def close(self):
-        await self.core.aclose()
-        self.store.close()
+        await self.bot.aclose()

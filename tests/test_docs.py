@@ -6,7 +6,10 @@ from pathlib import Path
 import pytest
 
 from chatbot.engine.graph import compile_graph
+from chatbot.terminal import commands
 from chatbot.terminal.registry import COMMANDS
+
+commands.register_all()
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -22,8 +25,8 @@ def test_every_slash_command_is_listed_with_its_usage():
 
 
 def test_every_subcommand_is_listed(chatbot):
-    commands = re.findall(r"^    ([a-z]+) ", chatbot.run("--help").stdout, re.MULTILINE)
-    assert set(commands) == set(re.findall(r"`chatbot ([a-z]+)", text("cli.md")))
+    names = re.findall(r"^    ([a-z]+) ", chatbot.run("--help").stdout, re.MULTILINE)
+    assert set(names) == set(re.findall(r"`chatbot ([a-z]+)", text("cli.md")))
 
 
 def test_the_pictured_graph_is_the_compiled_one():

@@ -9,6 +9,7 @@ from contextlib import suppress
 from typing import NoReturn
 
 from chatbot.cli import commands
+from chatbot.cli.arguments import options_of
 from chatbot.cli.parser import build_parser
 from chatbot.phrases import Lang, Phrase, Problem
 from chatbot.plaintext import printable
@@ -26,17 +27,12 @@ def run(argv: list[str]) -> int:
         lang = load_settings().lang
     try:
         args = build_parser(lang, argv).parse_args(argv)
-        options = {
-            "CHATBOT_MODEL": args.model,
-            "CHATBOT_DB": args.db,
-            "CHATBOT_GUARD": "1" if args.guard else None,
-        }
-        settings = load_settings(options, args.env_file)
+        settings = load_settings(options_of(args), args.env_file)
         lang = settings.lang
         if args.command:
             status: int = commands.load(args.command).run(settings, args)
         else:
-            from chatbot.terminal.chat import run_chat
+            from chatbot.cli.chat import run_chat
 
             status = run_chat(settings, args)
         sys.stdout.flush()

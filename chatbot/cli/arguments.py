@@ -1,6 +1,6 @@
 """How an argument is declared, with its help in both languages, and those that commands share."""
 
-from argparse import ArgumentTypeError
+from argparse import ArgumentTypeError, Namespace
 from pathlib import Path
 from typing import Any
 
@@ -39,6 +39,12 @@ SHARED = [
         "--env-file", "read this file, not the home's .env", "ホームの .env の代わりに読むファイル", type=Path
     ),
     flag("--guard", "weather and date questions only", "天気と日付の質問だけに答える"),
+    arg(
+        "--mcp-config",
+        "read this file, not the home's mcp.json",
+        "ホームの mcp.json の代わりに読むファイル",
+        metavar="FILE",
+    ),
     flag("--json", "print JSON", "JSON で出力する"),
 ]
 CHAT = [
@@ -56,9 +62,40 @@ CHAT = [
         dest="latest",
     ),
     arg("--system", "set the thread's instructions", "スレッドへの指示を設定する", metavar="TEXT"),
+    arg(
+        "-p --persona", "use personas/NAME.md of the home", "ホームの personas/NAME.md を使う", metavar="NAME"
+    ),
+    arg(
+        "--effort",
+        "how hard the model reasons: none, low, medium, high, …",
+        "推論の深さ: none、low、medium、high など",
+        metavar="LEVEL",
+    ),
+    arg("--docs", "search this set of documents", "検索に使うドキュメント", action="append", metavar="NAME"),
+    flag("--no-tools", "offer the model no tools", "ツールを使わない"),
+    arg(
+        "--allow",
+        "approve the MCP tools that match, for this run",
+        "一致する MCP ツールを今回だけ承認する",
+        action="append",
+        metavar="PATTERN",
+    ),
+    flag("--no-save", "leave nothing on disk", "ディスクに何も残さない"),
 ]
 ID = arg("id", "a thread's ID, or the start of it", "スレッドの ID（先頭の一部でも可）", metavar="ID")
 LIMIT = arg("-n --limit", "list at most N", "最大 N 件を表示する", type=positive, metavar="N")
 VISITORS = flag(
     "--visitors", "include threads from serve --public", "serve --public の訪問者のスレッドも含める"
 )
+
+
+def options_of(args: Namespace) -> dict[str, str | None]:
+    """The settings that the command line overrides."""
+    return {
+        "CHATBOT_MODEL": args.model,
+        "CHATBOT_DB": ":memory:" if args.no_save else args.db,
+        "CHATBOT_GUARD": "1" if args.guard else None,
+        "CHATBOT_NO_TOOLS": "1" if args.no_tools else None,
+        "CHATBOT_MCP_CONFIG": args.mcp_config,
+        "CHATBOT_ALLOW": " ".join(args.allow or ()),
+    }

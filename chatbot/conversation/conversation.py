@@ -1,155 +1,384 @@
 """What a user can do in a thread: send, retry, rewind, fork, replay."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+import asyncio
+from collections.abc import Awaitable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from chatbot.conversation.cursor import Cursor
-from chatbot.events import Outcome
-from chatbot.phrases import Problem, UsageProblem
+from chatbot.conversation.history import History
+from chatbot.conversation.holding import Hold
+from chatbot.conversation.loading import WarmUp
+from chatbot.conversation.persona import DEFAULT, personas, with_persona
+from chatbot.conversation.preferences import Preferences
+from chatbot.conversation.turn import Listener, reader, streamed
+from chatbot.engine.outcome import Unanswered
+from chatbot.events import Done, Error, Event, Notice, Outcome
+from chatbot.limits import check_size
+from chatbot.parts import File, Json, Part, Text, Usage
+from chatbot.phrases import Phrase, Problem, UsageProblem
+from chatbot.plaintext import one_line
+from chatbot.providers import ModelChoice
+from chatbot.redaction import redact
+from chatbot.settings import Settings
 from chatbot.store.ids import new_id
-from chatbot.store.records import Message
+from chatbot.store.records import Kind, Message, Thread
 
 if TYPE_CHECKING:
-    from chatbot.engine.runner import Step
+    from chatbot.conversation.bot import Chatbot
+    from chatbot.engine.engine import Step
+    from chatbot.engine.state import State
+    from chatbot.engine.tool import Tool
 
-MESSAGE_BYTES = 4_000_000
-Attachments = Sequence[dict[str, Any]]
 
+class Conversation:
+    """One window on a thread. Whatever changes the thread holds its lock, so two windows take turns."""
 
-class Conversation(Cursor):
-    """Whatever changes a thread holds its lock, so two windows take turns."""
+    def __init__(
+        self, bot: "Chatbot", settings: Settings, thread: str, listener: Listener | None, public: bool
+    ) -> None:
+        self.bot = bot
+        self.settings = settings
+        self.running = bot.running
+        self.problem: Problem | None = None  # Why the last attempt failed.
+        self.stored = (
+            False  # Whether the last message that was sent is on disk, whatever became of its answer.
+        )
+        self._store = bot.store
+        self._listener = listener
+        self._public = public
+        self._answered: tuple[str | None, Usage | None] = (None, None)
+        self.preferences = Preferences(settings, History(self._store, Thread(thread)))
+        self.open(thread)
 
-    async def send(self, text: str, attachments: Attachments = ()) -> Outcome:
-        """A new message, or the reply if the thread is waiting for one."""
-        _check_size(text)
-        async with self._locked():
-            head = self.head
-            if head and head.kind == "question" and not attachments:
-                return await self._reply(head, text)
-            return await self._run(self._add_prompt(head, text, attachments))
+    def open(self, thread: str) -> None:
+        """Move to another thread. One that does not exist yet starts with the default persona."""
+        blank = Thread(thread, public=self._public)
+        if not (self._public or self._store.threads.get(thread)) and DEFAULT in personas(self.settings):
+            blank, _ = with_persona(blank, DEFAULT, self.settings)
+        self.id = thread
+        self.history = self.preferences.history = History(self._store, blank)
+        self._hold = Hold(self.history, self.notify, self.settings.lang)
 
-    async def keep(self, text: str) -> None:
-        """Store a question that cannot be sent."""
-        _check_size(text)
-        async with self._locked():
-            self._add_prompt(self.head, text, ())
-            self._close_turn("rejected")
+    @property
+    def thread(self) -> Thread:
+        return self.history.thread
+
+    # Turns
+
+    @streamed
+    async def send(
+        self, text: str, files: Sequence[File] = (), *, schema: Json | None = None, held: int | None = None
+    ) -> Outcome:
+        """A new message, or the reply if the thread is waiting for one. `held` is its unsent copy, if it has one."""
+        self.stored = False
+        check_size(text)
+        if files:
+            from chatbot.files.attachments import check_fit
+
+            check_fit(files)
+        typed_ahead = held
+
+        def keep_safe() -> None:
+            nonlocal held
+            held = held or self.hold(text, files)
+            self.stored = True
+
+        seen = self._hold.seen
+        async with self._hold.locked(keep_safe):
+            waiting, head = self.thread, self.history.head
+            question = head.question if head and not files else None
+            if (
+                head
+                and question
+                and question.once
+                and (head.id != seen or (typed_ahead or head.id) < head.id)
+            ):
+                keep_safe()
+                self.notify(_NOT_A_REPLY)
+                return self.raise_question()
+            message = self._add("reply" if question else "prompt", head, (Text(text), *files), held)
+            self.stored = True
+            return await self._run(message, waiting=waiting if question else None, schema=schema)
+
+    @streamed
+    async def retry(self, *, schema: Json | None = None) -> Outcome:
+        """Run the last turn again, on a new branch. A time or place is not asked again; an approval is."""
+        async with self._hold.locked():
+            thread = self.thread
+            turn = self.history.turn(thread.turns)
+            reply = next((message for message in reversed(turn) if message.kind == "reply"), None)
+            asking = turn[turn.index(reply) - 1] if reply and turn[-1].status != "cancelled" else None
+            if reply and asking and asking.question and not asking.question.once:
+                self._store.threads.branch_off(thread, asking.id)
+                waiting = self.thread
+                return await self._run(
+                    self._add("reply", asking, reply.parts), waiting, schema=schema, again=True
+                )
+            if len(turn) > 1:
+                self._store.threads.branch_off(thread, turn[0].id)
+            return await self._run(turn[0], schema=schema, again=True)
 
     async def cancel(self) -> bool:
-        """Whether a question was waiting."""
-        async with self._locked():
-            if (head := self.head) is None or head.kind != "question":
+        """Drop the waiting question, and say whether there was one."""
+        async with self._hold.locked():
+            if (head := self.history.head) is None or head.kind != "question":
                 return False
-            self.store.append(self.id, head, "answer", "", status="cancelled")
+            self._store.append(self.id, head, "answer", status="cancelled")
             return True
 
-    async def retry(self) -> Outcome:
-        """Run the last turn again, on a new branch. A time or place already given is not asked again."""
-        async with self._locked():
-            thread = self.thread
-            turn = self._turn(thread.turns)
-            replies = [message for message in turn if message.kind == "reply"]
-            if replies and turn[-1].status != "cancelled":
-                question = turn[turn.index(replies[-1]) - 1]
-                self.store.threads.branch_off(thread, question.id)
-                return await self._reply(question, replies[-1].content)
-            if len(turn) > 1:
-                self.store.threads.branch_off(thread, turn[0].id)
-            return await self._run(turn[0])
+    async def keep(self, text: str) -> None:
+        """Store a message that cannot be sent. A waiting question goes on waiting."""
+        check_size(text)
+        if self.thread.waiting or self._hold.taken:
+            self.hold(text)
+            return
+        async with self._hold.locked():
+            self._add("prompt", self.history.head, (Text(text),))
+            self._hold.close_turn("rejected")
+
+    def hold(self, text: str, files: Sequence[File] = ()) -> int:
+        """Put a message on disk as unsent, at once and whoever has the thread."""
+        with self._store.db.transaction():
+            self._store.threads.create(self.history.blank)
+            return self._store.messages.insert(self.id, None, "unsent", (Text(text), *files)).id
+
+    def discard(self, held: int) -> None:
+        with self._store.db.transaction():
+            self._store.messages.remove("id = ? AND kind = 'unsent'", held)
 
     # Time travel: each of these moves a head, and destroys nothing.
 
+    @streamed
     async def edit(self, number: int, text: str) -> Outcome:
-        _check_size(text)
-        async with self._locked():
-            old = self._turn(number)[0]
-            with self.store.db.transaction():
-                self.store.threads.branch_off(self.thread, old.parent)
-                prompt = self._add_prompt(self.head, text, old.data.get("attachments", ()))
-            return await self._run(prompt)
+        self.stored = False
+        check_size(text)
+        held: list[int] = []
+        async with self._hold.locked(lambda: held.append(self.hold(text))):
+            old = self.history.turn(number)[0]
+            with self._store.db.transaction():
+                self._store.threads.branch_off(self.thread, old.parent)
+                prompt = self._add("prompt", self.history.head, (Text(text), *old.of(File)), *held)
+            self.stored = True
+            return await self._run(prompt, again=True)
 
     async def rewind(self, keep: int | None = None) -> None:
         """Keep turns 1 to `keep`, or all but the last."""
-        async with self._locked():
+        async with self._hold.locked():
             thread = self.thread
             if keep and keep == thread.turns:
                 raise UsageProblem(
                     f"Turn {keep} is already the last one.", f"ターン {keep} はすでに最後のターンです。"
                 )
-            first_dropped = self._turn(thread.turns if keep is None else keep + 1, named=keep)[0]
-            self.store.threads.branch_off(thread, first_dropped.parent)
+            first_dropped = self.history.turn(thread.turns if keep is None else keep + 1, named=keep)[0]
+            self._store.threads.branch_off(thread, first_dropped.parent)
 
     async def move_to_branch(self, number: int) -> None:
-        async with self._locked():
-            if number not in (branch.number for branch in self.store.threads.branches(self.id)):
+        async with self._hold.locked():
+            if number not in (branch.number for branch in self._store.threads.branches(self.id)):
                 raise UsageProblem(
                     f"There is no branch {number}. /branches lists them.",
                     f"ブランチ {number} はありません。/branches で一覧を表示できます。",
                 )
-            self.store.threads.move_to(self.id, number)
+            self._store.threads.move_to(self.id, number)
 
     async def fork(self, keep: int | None = None) -> None:
         """Continue from turn `keep`, or from here, in a new thread."""
-        async with self._locked():
+        async with self._hold.locked():
             thread, fork = self.thread, new_id()
-            self.store.fork(thread, self._turn(thread.turns if keep is None else keep)[-1].id, fork)
+            self._store.fork(thread, self.history.turn(thread.turns if keep is None else keep)[-1].id, fork)
         self.open(fork)
 
     async def steps(self, turn: int | None = None) -> "list[Step]":
         number = self.thread.turns if turn is None else turn
-        path = self.store.messages.path(self._turn(number)[-1].id)
-        return await (await self.core.engine()).steps(path, number)
+        path = self._store.messages.path(self.history.turn(number)[-1].id)
+        return await (await self.bot.loader.engine()).steps(path, number)
 
+    @streamed
     async def replay(self, step: int, turn: int | None = None) -> Outcome:
-        async with self._locked():
+        async with self._hold.locked():
             steps = await self.steps(turn)
             if not 1 <= step <= len(steps) or (state := steps[step - 1].state)["next"] == "__end__":
                 raise UsageProblem(
                     f"There is nothing to run from step {step}. /steps lists the steps.",
                     f"ステップ {step} から実行できるものはありません。/steps で一覧を表示できます。",
                 )
-            self.store.threads.branch_off(self.thread, state["head"])
-            return await self._run(self.store.messages.get(state["head"]), state=state)
+            self._store.threads.branch_off(self.thread, state["head"])
+            return await self._run(self._store.messages.get(state["head"]), state=state, again=True)
 
-    async def delete(self) -> None:
-        async with self._locked():
-            self.store.threads.delete(self.id)
+    async def delete(self) -> Phrase | None:
+        """Erase the thread and move to a new one. Gives what to say in place of "Deleted", if any text remains."""
+        async with self._hold.locked():
+            self._store.threads.delete(self.id)
         self.open(new_id())
+        return await asyncio.to_thread(self._store.db.scrub)
 
-    def prompt_of(self, turn: int) -> str:
-        return self._turn(turn)[0].content
+    # For front ends
 
-    def _turn(self, number: int, named: int | None = None) -> list[Message]:
-        thread = self.thread
-        if not thread.turns:
-            raise UsageProblem("This thread has no turns yet.", "このスレッドにはまだターンがありません。")
-        if not 1 <= number <= thread.turns:
-            raise UsageProblem(
-                f"There is no turn {named or number}: this branch has turns 1 to {thread.turns}.",
-                f"ターン {named or number} はありません。このブランチはターン 1〜{thread.turns} です。",
+    def expect(self, head: int | None) -> None:
+        """From now on, raise `Moved` rather than act on a thread whose newest message is another."""
+        self._hold.seen, self._hold.strict = head, True
+
+    def answering(self) -> bool:
+        return self._hold.taken
+
+    def ask_to_stop(self) -> None:
+        """Leave word for whichever process is answering, which must poll `asked_to_stop`."""
+        self._store.threads.set_stopping(self.id, True)
+
+    def asked_to_stop(self) -> bool:
+        return self._store.threads.stopping(self.id)
+
+    def preload(self, warm_up: WarmUp = lambda: None) -> None:
+        """Start loading the engine in the background, so that the user can type meanwhile."""
+        with suppress(Problem):  # The first turn reports it.
+            self.bot.loader.start(self.preferences.model, warm_up)
+
+    def export(self, path: Path) -> None:
+        """Save the thread in the format that the file's name asks for. It never overwrites."""
+        from chatbot.transfer.saving import export_to_file
+
+        export_to_file(self._store, [self.thread], path, None, overwrite=False, lang=self.settings.lang)
+
+    async def tools(self) -> "list[tuple[Tool, bool]]":
+        """Every tool that the settings allow, and whether this thread has it on."""
+        return await (await self.bot.loader.engine()).tools(self.settings, self.thread, self.notify)
+
+    async def room(self) -> tuple[bool, int | None]:
+        """Whether the model reads images, and the tokens that a request to it may take."""
+        if (choice := self.preferences.model).builtin:
+            return False, None
+        model = (await (await self.bot.loader.engine(choice)).modelled(choice)).model
+        return model.takes_images, model.budget
+
+    async def is_reply(self, text: str) -> bool:
+        """Whether a line would merely answer the waiting question, so that attached files should wait."""
+        question = head.question if (head := self.history.head) else None
+        tools = await self.tools() if question else []
+        askers = (tool.asker for tool, _ in tools if question and tool.name == question.tool)
+        return any(asker.is_reply(text, self.settings) for asker in askers if asker)
+
+    def emit(self, event: Event) -> None:
+        if listener := reader.get() or self._listener:
+            listener(event)
+
+    def notify(self, phrase: Phrase) -> None:
+        self.emit(Notice(phrase.say(self.settings.lang)))
+
+    def raise_question(self) -> Outcome:
+        """Ask again whatever this thread is waiting for."""
+        if (head := self.history.head) is None or head.question is None:
+            return "ok"
+        self.emit(head.question)
+        return "waiting"
+
+    def remind(self) -> Outcome:
+        """Say what was left open in this thread: a call that never returned, unsent messages, a question."""
+        self._report_cut_call(self.history.head)
+        if count := len(self.history.unsent()):
+            self.notify(
+                Phrase(
+                    f"This thread has {count} message(s) that were never sent. /unsent lists them.",
+                    f"このスレッドには未送信のメッセージが {count} 件あります。/unsent で表示できます。",
+                )
             )
-        return [m for m in self.store.messages.path(thread.head, after_turn=number - 1) if m.turn == number]
+        return self.raise_question()
 
-    def _add_prompt(self, head: Message | None, text: str, attachments: Attachments) -> Message:
-        with self.store.db.transaction():
+    async def attempt(self, action: Awaitable[Outcome | None]) -> Outcome:
+        """Run one input to its end, which is always exactly one Done. A fault becomes an event."""
+        outcome: Outcome = "failed"
+        self.problem, self._answered = None, (None, None)
+        try:
+            outcome = await action or "ok"
+        except asyncio.CancelledError:
+            self.notify(Phrase("Interrupted.", "中断しました。"))
+            raise
+        except Exception as error:
+            self.problem = _as_problem(error)
+            self.emit(Error(self._cause(error).say(self.settings.lang)))
+        finally:
+            self.emit(Done(self.id, outcome, *self._answered))
+        return outcome
+
+    def _add(
+        self, kind: Kind, head: Message | None, parts: Sequence[Part], held: int | None = None
+    ) -> Message:
+        self._report_cut_call(head)
+        with self._store.db.transaction():
             if head is None:
-                self.store.threads.create(self.id, public=self._public)
-            data = {"attachments": list(attachments)} if attachments else None
-            return self.store.append(self.id, head, "prompt", text, data=data)
+                self._store.threads.create(self.history.blank)
+            message = self._store.append(self.id, head, kind, *parts)
+            if held:
+                self.discard(held)
+        return message
 
-    async def _reply(self, question: Message, text: str) -> Outcome:
-        waiting = self.thread  # Read first: storing the reply uses up its checkpoint.
-        reply = self.store.append(self.id, question, "reply", text)
-        return await self._run(reply, waiting=(waiting, question))
+    async def _run(
+        self,
+        head: Message,
+        waiting: Thread | None = None,
+        *,
+        state: "State | None" = None,
+        schema: Json | None = None,
+        again: bool = False,
+    ) -> Outcome:
+        """The user's words are already on disk, so nothing that goes wrong here can lose them.
+
+        `waiting` is the thread as it was before its reply was stored, which uses up its checkpoint.
+        """
+        try:
+            choice = self.preferences.model
+            engine = await self.bot.loader.engine(choice)
+            run = await engine.prepare(self.settings, waiting or self.thread, head, choice, self.emit)
+            run.schema, run.again, run.on_answer = schema, again, lambda usage: self._count(choice, usage)
+            await (
+                engine.resume(run) if waiting else engine.replay(run, state) if state else engine.start(run)
+            )
+        except BaseException as error:
+            with suppress(Problem):  # A full disk is reported by the error that is on its way.
+                if isinstance(error, Unanswered):
+                    self._hold.close_turn(error.status, error.usage, self._cause(error))
+                elif isinstance(error, Exception):
+                    self._hold.close_turn("failed", cause=self._cause(error))
+                else:
+                    self._hold.close_turn("interrupted")
+                self.raise_question()  # If one was stored, it is what the next line answers.
+            raise
+        if run.head.kind == "question":
+            return self.raise_question()
+        return "refused" if run.head.status == "refused" else "answered"
+
+    def _count(self, choice: ModelChoice, usage: Usage | None) -> None:
+        """The model has begun to answer, or has finished, so the thread stays with it."""
+        model, before = self._answered
+        if model is None:
+            self.preferences.answered_by(choice)
+        self._answered = choice.spec, (before + usage if before and usage else before or usage)
+
+    def _report_cut_call(self, head: Message | None) -> None:
+        if head and head.result and head.status == "unfinished":
+            name = head.result.name
+            self.notify(
+                Phrase(
+                    f"The call to {name} has not reported back, so its outcome is unknown. It is not made again.",
+                    f"{name} の呼び出しから応答がなく、結果は不明です。自動では再実行しません。",
+                )
+            )
+
+    def _cause(self, error: Exception) -> Phrase:
+        return Phrase(*(redact(words, self.settings) for words in _as_problem(error).phrase))
 
 
-def _check_size(text: str) -> None:
-    if len(text) > MESSAGE_BYTES or len(text.encode(errors="replace")) > MESSAGE_BYTES:
-        raise too_large()
+_NOT_A_REPLY = Phrase(
+    "That was typed before this question came, so it is not taken as the answer. /unsent has it.",
+    "この質問より前に入力された行なので、回答としては扱いません。/unsent に残してあります。",
+)
 
 
-def too_large() -> Problem:
-    return UsageProblem(
-        f"The message is over the limit of {MESSAGE_BYTES // 10**6} MB. Send a part of it.",
-        f"メッセージが上限の {MESSAGE_BYTES // 10**6} MB を超えています。分けて送ってください。",
+def _as_problem(error: Exception) -> Problem:
+    if isinstance(error, Problem):
+        return error
+    cause = one_line(f"{type(error).__name__}: {error}", 200)
+    return Problem(
+        f"Something went wrong ({cause}). `chatbot doctor` checks the set-up.",
+        f"予期しないエラーが起きました（{cause}）。`chatbot doctor` で設定を確認できます。",
     )

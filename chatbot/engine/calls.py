@@ -1,145 +1,88 @@
-"""What several nodes do with a pending call."""
+"""Which of a turn's calls run, when, and who is asked about them."""
 
 import json
-import re
 from collections.abc import Sequence
-from contextlib import suppress
-from datetime import datetime
-from typing import Any
+from dataclasses import replace
+from itertools import takewhile
 
-from pydantic import ValidationError
-
-from chatbot.engine.old_tools import GROUNDED
 from chatbot.engine.run import Run
-from chatbot.engine.state import Call
-from chatbot.events import ToolCall
-from chatbot.language.meaning import DAILY_TOPICS, When
-from chatbot.language.replies import read_time_reply
-from chatbot.language.when import read_when
-from chatbot.phrases import Problem
-from chatbot.plaintext import fold, one_line
-from chatbot.weather.tools import WEATHER
+from chatbot.engine.tool import Asker, Calls
+from chatbot.parts import Question, ToolCall
 
-_CLOCK_WORDS = re.compile(r"[:時]|\d ?[ap]\.?m|o'clock")
-_AFTER_NOON = ("afternoon", "evening", "night")
+_MOST_CALLS = 50
+_MOST_GUARDED_CALLS = 8  # A visitor's one message must not cost the operator many lookups.
 
 
-def valid_args(call: Call) -> dict[str, Any]:
-    """The arguments that the tool's schema takes, in their standard form. The rest are dropped."""
-    schema, args = GROUNDED[call["name"]].args, call["args"]
-    try:
-        parsed = schema.model_validate(args)
-    except ValidationError as error:
-        wrong = {problem["loc"][0] for problem in error.errors() if problem["loc"]} or set(args)
-        return valid_args({**call, "args": {key: args[key] for key in args.keys() - wrong}})
-    return dict(parsed.model_dump(mode="json", exclude_none=True))
+def most_calls(run: Run) -> int:
+    return _MOST_GUARDED_CALLS if run.guarded else _MOST_CALLS
 
 
-def lacks_time(call: Call) -> bool:
-    args = call["args"]
-    span = "end_date" in args and "unsaid_span" not in call
-    return call["name"] == WEATHER.name and not ("time" in args or span or args.get("topic") in DAILY_TOPICS)
+def may_call(run: Run) -> bool:
+    """Not after the limit was met, nor after calls that were all repeats: a small model may repeat for ever."""
+    return run.head.kind != "answer" and len(run.results()) <= most_calls(run)
 
 
-def with_remembered_place(run: Run, call: Call) -> Call:
-    if call["name"] == WEATHER.name and run.head.place:
-        return {**call, "args": {"place": run.head.place} | call["args"]}
-    return call
+def is_repeatable(run: Run, call: ToolCall) -> bool:
+    """A call that will not run changes nothing either."""
+    return bool(call.barred) or call.name not in run.tools or run.tools[call.name].repeatable
 
 
-def without_repeats(run: Run, calls: list[Call]) -> list[Call]:
-    """Each call once in a turn, unless it failed. A small model may repeat one for ever."""
-    results = [m.data for m in run.turn() if m.kind == "result" and m.status == "complete"]
-    done = {_identity(data.get("call", data)) for data in results}
-    distinct = {_identity(with_remembered_place(run, call)): call for call in calls}
-    return [call for identity, call in distinct.items() if identity not in done]
+def next_batch(run: Run, calls: Calls) -> tuple[Calls, Calls]:
+    """The calls that may run side by side, and those that must wait for them."""
+    size = len([*takewhile(lambda call: is_repeatable(run, call), calls)]) or 1
+    return calls[:size], calls[size:]
 
 
-def _identity(call: Call) -> str:
-    return json.dumps([call["name"], call["args"]], sort_keys=True)
+def by_asker(run: Run, calls: Calls) -> list[tuple[Asker, Calls]]:
+    groups: dict[Asker, list[ToolCall]] = {}
+    for call in calls:
+        if not call.barred and call.name in run.tools and (asker := run.tools[call.name].asker):
+            groups.setdefault(asker, []).append(call)
+    return [*groups.items()]
 
 
-def amended(
-    call: Call, text: str, when: When, places: Sequence[str], times: Sequence[str], topic: str | None
-) -> list[Call]:
-    """The call with what `text` adds or changes: one for each of its places and times."""
-    call = {**call, "args": dict(call["args"])}
-    args, weather = call["args"], call["name"] == WEATHER.name
-    moment = _moment(args, when)
-    if moment:
-        when = read_time_reply(text, moment)
-        times = times and when.times
-    if when.or_later and args.get("time") in _AFTER_NOON:
-        times = times and [when.or_later]
-    day = when.date
-
-    if day or (times and _CLOCK_WORDS.search(fold(call.get("impossible", "")))):
-        call.pop("impossible", None)
-    if when.impossible:
-        call["impossible"] = when.impossible
-    named_day = when.named_day if weather else None
-    if day or named_day or "now" in times:
-        call.pop("named_day", None)
-        was_a_span = "end_date" in args
-        for key in ("date", "end_date", "holiday"):
-            args.pop(key, None)
-        call.pop("unsaid_span", None)
-        if args.get("time") == "now" or when.end_date:
-            args.pop("time", None)
-        elif was_a_span and weather:
-            args.setdefault("time", "all_day")
-    if day:
-        args |= {"date": str(day)} | ({"end_date": str(when.end_date)} if when.end_date else {})
-        call["said"] = text  # Short, or the grammar would not have read it.
-    elif named_day:
-        call["named_day"] = [named_day.words, str(named_day.since)]
-    if moment:
-        call.pop("said", None)  # The day in hand was on the place's clock already.
-    if times or "time" not in args:
-        args.pop("end_time", None)
-    if weather and when.until and tuple(times) == when.times:
-        args["end_time"] = when.until
-    if times and args.get("topic") in DAILY_TOPICS:
-        del args["topic"]
-    if topic:
-        args["topic"] = topic
-    return [
-        {**call, "args": args | place | time}
-        for place in [{"place": name} for name in places] or [{}]
-        for time in [{"time": each} for each in times if weather] or [{}]
-    ]
+def awaiting(run: Run, question: Question) -> tuple[Asker, tuple[ToolCall, ...]]:
+    """Who reads the reply, and the calls that it is about. If that tool is gone, any reply is a new turn."""
+    for asker, own in by_asker(run, next_batch(run, question.calls)[0]):
+        if any(call.name == question.tool for call in own):
+            return asker, tuple(own)
+    return Asker(), ()
 
 
-def _moment(args: dict[str, Any], when: When) -> datetime | None:
-    """What "the next day" or "an hour later" counts from, if the call has it."""
-    clock = args["time"] if ":" in args.get("time", "") else None
-    if not (when.relative and "date" in args and (clock or not when.offset)):
-        return None
-    return datetime.fromisoformat(f"{args['date']}T{min(clock or '12:00', '23:59')}")
+def reviewed(run: Run, calls: Calls) -> Calls:
+    for asker, own in by_asker(run, calls):
+        calls = spliced(calls, own, asker.review(own, run))
+    return calls
 
 
-async def on_local_clock(run: Run, call: Call) -> Call:
-    """The call with "tomorrow" or "in two hours" read again at its place, where the day may differ."""
-    args, place = call["args"], None
-    name = args.get("place") or (run.settings.location if call["name"] == WEATHER.name else None)
-    if name and "said" in call:
-        with suppress(Problem):
-            place = await run.services.find_place(name, run.lang)
-    if place is None:
-        return call
-    now = run.settings.now()
-    here, there = (read_when(call["said"], at) for at in (now, now.astimezone(place.zone)))
-    pairs = ((here.date, there.date), (here.end_date, there.end_date), (here.time, there.time))
-    moved = {str(mine): str(theirs) for mine, theirs in pairs if mine and theirs}
-    if args.get("date") not in moved:  # As when a question has waited overnight.
-        return call
-    changes = {key: moved[args[key]] for key in ("date", "end_date", "time") if args.get(key) in moved}
-    return {**call, "args": args | changes}
+def spliced(calls: Calls, old: Calls, new: Calls) -> Calls:
+    """`calls` with `old` replaced by `new`. Each new call takes the place of the one whose ID it has."""
+    result, unplaced = list[ToolCall](), list(new)
+    for call in calls:
+        if call not in old:
+            result.append(call)
+            continue
+        result += [each for each in unplaced if each.id == call.id]
+        unplaced = [each for each in unplaced if each.id != call.id]
+    return result + unplaced
 
 
-def announce(run: Run, call: Call) -> None:
-    label = call["name"]
-    if tool := run.tools.get(call["name"]):
-        with suppress(ValidationError):
-            label = tool.label(tool.args.model_validate(call["args"])).say(run.settings.lang)
-    run.emit(ToolCall(call["name"], call["args"], one_line(label, 200)))
+def distinct_ids(calls: Calls) -> list[ToolCall]:
+    """One call for each ID, since a review may have made several of one."""
+    return [*{call.id: replace(call, notes={}) for call in calls}.values()]
+
+
+def without_repeats(run: Run, calls: Calls) -> Sequence[ToolCall]:
+    """A repeatable call runs once, unless it failed or something has been changed since."""
+    done: set[str] = set()
+    for message in run.results():
+        if (result := message.result) and not is_repeatable(run, result.call):
+            done.clear()
+        elif result and message.status == "complete":
+            done.add(_identity(result.call))
+    distinct = {_identity(call): call for call in reversed(calls)}
+    return [call for call in calls if distinct[_identity(call)] is call and _identity(call) not in done]
+
+
+def _identity(call: ToolCall) -> str:
+    return json.dumps([call.name, call.args, call.barred and call.id], sort_keys=True)

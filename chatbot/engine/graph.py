@@ -7,11 +7,7 @@ from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime
 
-from chatbot.engine.nodes.ask import ask
-from chatbot.engine.nodes.check import check
-from chatbot.engine.nodes.guard import guard
-from chatbot.engine.nodes.model import model
-from chatbot.engine.nodes.tools import tools
+from chatbot.engine.nodes import ask, check, guard, model, tools
 from chatbot.engine.run import Run
 from chatbot.engine.state import State
 
@@ -20,11 +16,11 @@ Action = Callable[[Run, State], Awaitable[State]]
 
 # Each node, and where it may lead.
 NODES: dict[Action, list[str]] = {
-    guard: ["check", END],  # Under --guard: a weather call, a date call or a refusal.
+    guard: ["check", END],  # Under --guard: an allowed call, or a refusal.
     model: ["check", END],  # Streams an answer, or calls tools.
-    check: ["ask", "tools"],  # Is a time or place missing?
-    ask: ["check", "guard", "model", END],  # interrupt(), then reads the reply.
-    tools: ["model"],
+    check: ["ask", "tools"],  # Has a tool a question about the next calls?
+    ask: ["check", "guard", "model", END],  # interrupt(), then the tool reads the reply.
+    tools: ["model", "check", "ask"],  # Runs those calls. More may wait, or one may ask in mid-call.
 }
 
 

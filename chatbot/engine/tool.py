@@ -1,6 +1,6 @@
 """What a tool is, and all that the graph knows of one. Quick to import."""
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Protocol
 
@@ -52,16 +52,23 @@ class Context(Protocol):
     def interpreted(self) -> bool:
         """Whether the built-in interpreter, and not a model, chooses the calls."""
 
+    @property
+    def window(self) -> int:
+        """The tokens that a request may take."""
+
     def turn(self) -> list[Message]:
         """The running turn so far, from the user's message on."""
 
     def notify(self, phrase: Phrase) -> None: ...
 
+    def remember(self, **facts: str) -> None:
+        """Add to the branch's memory."""
+
     def announce(self, call: ToolCall) -> None:
         """Show a call ahead of the question that it raises."""
 
     def cite(self, title: str, url: str = "", location: str = "", text: str = "") -> Citation:
-        """A passage under the turn's next number, which the tool's text shows to the model."""
+        """A passage under the branch's next number, which the tool's text shows to the model."""
 
     async def consult(self, instructions: str, functions: Sequence[Function]) -> Calls | None:
         """The calls that the model makes of the thread so far. None if there is no model to ask."""
@@ -84,6 +91,10 @@ class Asker:
         """What a reply makes of `question.calls`. To decline one, return it with `barred` set."""
         return "new_turn"
 
+    def is_reply(self, text: str, settings: Settings) -> bool:
+        """Whether a line is a mere reply, so that files which the user has attached should wait for the next."""
+        return True
+
 
 @dataclass(frozen=True)
 class Tool:
@@ -98,6 +109,10 @@ class Tool:
     asker: Asker | None = None
     group: str = ""  # A name that switches it together with others, such as its server's.
     irreplaceable: bool = False  # A failure ends the turn, because a model might invent the result.
+    quiet: bool = False  # Its result shows at once, so no line announces the call.
+    advice: str = ""  # A sentence for the model's instructions, while the tool is on.
+    recalls: bool = False  # It is offered only once older turns have left the window.
+    unprompted: Callable[[str], Json] | None = None  # Its arguments for a question, when no model can choose.
 
     @property
     def name(self) -> str:
@@ -107,6 +122,8 @@ class Tool:
 class Kit:
     """Tools, and the connections that they share for the life of a process."""
 
+    name = ""
+    tool_names: Sequence[str] = ()  # Those that it always has, even if the settings leave some out.
     guarded = False  # Whether the guard, and so a public server, may offer them.
 
     def __init__(self, settings: Settings) -> None:
@@ -116,6 +133,13 @@ class Kit:
         """The tools for one run. Called before every turn, so it must be quick."""
         raise NotImplementedError
 
+    def remarks(self) -> Sequence[Phrase]:
+        """What the user should hear of the last offer, such as a server that failed."""
+        return ()
+
+    def hear(self, context: Context) -> None:
+        """Look at a new message, whether or not it leads to a call."""
+
     def warm_up(self) -> None:
         """Pay ahead for first use. Called on the loading thread while the user types."""
 
@@ -124,3 +148,21 @@ class Kit:
 
     async def aclose(self) -> None:
         """Close whatever was opened."""
+
+
+class Interpreter(Protocol):
+    """Answers without a model."""
+
+    def calls(self, context: Context, offered: Container[str]) -> Calls:
+        """The calls that the turn's opening message asks for."""
+
+    def words(self, context: Context) -> str:
+        """The answer: the turn's results in words, or what it can do."""
+
+
+class Guard(NamedTuple):
+    """What the guard tells the model, and the user."""
+
+    instructions: str
+    refuse: Function
+    refusal: Phrase

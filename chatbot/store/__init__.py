@@ -5,13 +5,15 @@ from pathlib import Path
 from typing import Any
 
 from chatbot.extras import require_extra
+from chatbot.parts import File, Part
 from chatbot.phrases import UsageProblem
 from chatbot.plaintext import one_line
 from chatbot.settings import Settings
 from chatbot.store.database import Database
-from chatbot.store.messages import Messages, searchable
-from chatbot.store.records import Kind, Message, Status, Thread
-from chatbot.store.schema import migrate
+from chatbot.store.files import Files
+from chatbot.store.messages import Messages
+from chatbot.store.records import Kind, Message, Thread
+from chatbot.store.schema import Progress, migrate
 from chatbot.store.search import Search
 from chatbot.store.sqlite import Sqlite
 from chatbot.store.threads import TITLE_LENGTH, Threads
@@ -21,34 +23,25 @@ class Store:
     def __init__(self, db: Database) -> None:
         self.db = db
         self.location = db.location
-        self.messages = Messages(db)
-        self.threads = Threads(db)
+        self.files = Files(db)
+        self.messages = Messages(db, self.files)
+        self.threads = Threads(db, self.messages)
         self.search = Search(db, self.messages)
 
-    def append(
-        self,
-        thread: str,
-        parent: Message | None,
-        kind: Kind,
-        content: str,
-        *,
-        status: Status = "complete",
-        data: dict[str, Any] | None = None,
-        place: str | None = None,
-    ) -> Message:
+    def append(self, thread: str, parent: Message | None, kind: Kind, *parts: Part, **fields: Any) -> Message:
         """Add a message at the head of the thread's current branch. It is on disk when this returns."""
         with self.db.transaction():
-            message = self.messages.insert(
-                thread, parent, kind, content, status=status, data=data, place=place
-            )
-            title = title_from(message) if kind == "prompt" else None
-            self.threads.advance(thread, message.id, title)
+            message = self.messages.insert(thread, parent, kind, parts, **fields)
+            self.threads.advance(thread, message.id, self._title(message) if kind == "prompt" else None)
         return message
 
     def fork(self, origin: Thread, base: int, new: str) -> None:
         # Not the origin's title, which may quote a branch that the fork does not share.
         *_, first = self.messages.back_from(base)
-        self.threads.fork(origin, base, new, title_from(first))
+        self.threads.fork(origin, base, new, self._title(first))
+
+    def _title(self, prompt: Message) -> str:
+        return one_line(" ".join([prompt.content, *(file.name for file in prompt.of(File))]), TITLE_LENGTH)
 
     def check(self) -> None:
         self.db.check()
@@ -57,14 +50,10 @@ class Store:
         self.db.close()
 
 
-def title_from(prompt: Message) -> str:
-    return one_line(searchable(prompt), TITLE_LENGTH)
-
-
-def open_store(settings: Settings) -> Store:
+def open_store(settings: Settings, progress: Progress | None = None) -> Store:
     db = _connect(settings.db)
     try:
-        migrate(db)
+        migrate(db, progress)
     except BaseException:
         db.close()
         raise

@@ -1,8 +1,17 @@
 """The tables, as numbered migrations. A released migration never changes: add another."""
 
-from chatbot.phrases import Problem
-from chatbot.store.database import Database
+import json
+from collections.abc import Callable
+from itertools import chain
 
+from chatbot.phrases import Problem
+from chatbot.store.codec import dump
+from chatbot.store.database import Database
+from chatbot.store.files import Files
+
+Progress = Callable[[int, int], None]  # Messages done, and in all.
+
+_BATCH = 200
 MIGRATIONS = (
     """
     CREATE TABLE chatbot_schema (version INTEGER NOT NULL);
@@ -43,20 +52,64 @@ MIGRATIONS = (
     CREATE INDEX messages_by_thread ON messages (thread);
     CREATE TABLE search (message {key}, folded TEXT NOT NULL)
     """,
+    """
+    ALTER TABLE threads ADD COLUMN server TEXT;
+    ALTER TABLE threads ADD COLUMN options TEXT;
+    ALTER TABLE threads ADD COLUMN stopping INTEGER NOT NULL DEFAULT 0;
+    UPDATE threads SET checkpoint = NULL;
+    ALTER TABLE messages RENAME COLUMN place TO memory;
+    ALTER TABLE messages RENAME COLUMN data TO details;
+    ALTER TABLE messages RENAME COLUMN content TO parts;
+    CREATE INDEX unsent_messages ON messages (thread) WHERE kind = 'unsent';
+    CREATE TABLE pieces (id {serial}, message BIGINT NOT NULL, parts TEXT NOT NULL);
+    CREATE INDEX pieces_by_message ON pieces (message);
+    CREATE TABLE files (digest TEXT PRIMARY KEY, data {bytes} NOT NULL);
+    CREATE TABLE file_uses (message BIGINT NOT NULL, digest TEXT NOT NULL, PRIMARY KEY (message, digest));
+    CREATE INDEX file_uses_by_digest ON file_uses (digest)
+    """,
 )
 
 
-def migrate(db: Database) -> None:
-    """Bring the tables up to date. A database that is not ours to change is left as it was."""
+def migrate(db: Database, progress: Progress | None = None) -> None:
+    """Bring the tables up to date, all or nothing. A database that is not ours to change is left as it was."""
     if _version(db) == len(MIGRATIONS):
         return
     # Only INTEGER makes a key SQLite's row ID, and there it has 64 bits too.
-    key = "INTEGER PRIMARY KEY" if db.dialect == "sqlite" else "BIGINT PRIMARY KEY"
+    key, blob = ("INTEGER", "BLOB") if db.dialect == "sqlite" else ("BIGINT", "BYTEA")
     with db.setup_lock(), db.transaction():
-        for migration in MIGRATIONS[_version(db) :]:
-            for statement in migration.format(serial=db.serial, key=key).split(";"):
+        found = _version(db)  # Another process may have done the work meanwhile.
+        for migration in MIGRATIONS[found:]:
+            for statement in migration.format(serial=db.serial, key=f"{key} PRIMARY KEY", bytes=blob).split(
+                ";"
+            ):
                 db.query(statement)
+        if found == 1:
+            _type_messages(db, progress)
         db.query("UPDATE chatbot_schema SET version = ?", len(MIGRATIONS))
+
+
+def _type_messages(db: Database, progress: Progress | None) -> None:
+    """Rewrite version 1's rows, whose columns have their new names already."""
+    from chatbot.store.version1 import upgrade
+
+    [(total,)], files, done, last = db.query("SELECT count(*) FROM messages"), Files(db), 0, 0
+    while ids := db.query("SELECT id FROM messages WHERE id > ? ORDER BY id LIMIT ?", last, _BATCH):
+        first, last, changed = ids[0][0], ids[-1][0], []
+        for message, kind, place, data, content in db.query(
+            "SELECT id, kind, memory, details, parts FROM messages WHERE id BETWEEN ? AND ?", first, last
+        ):
+            memory, details, parts = upgrade(kind, place, json.loads(data or "{}"), content)
+            files.keep(message, parts)
+            changed.append((message, dump(memory), dump(details), dump(parts) or ""))
+        rows = ", ".join(["(CAST(? AS BIGINT), ?, ?, ?)"] * len(changed))
+        db.query(
+            "UPDATE messages SET memory = new.column2, details = new.column3, parts = new.column4 "
+            f"FROM (VALUES {rows}) AS new WHERE id = new.column1",
+            *chain.from_iterable(changed),
+        )
+        done += len(changed)
+        if progress:
+            progress(done, total)
 
 
 def _version(db: Database) -> int:

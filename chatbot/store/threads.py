@@ -2,18 +2,20 @@
 
 import re
 import time
-from typing import Any, Literal
+from dataclasses import replace
+from typing import Any
 
 from chatbot.phrases import UsageProblem
 from chatbot.plaintext import fold, one_line, storable
+from chatbot.store.codec import dump, load_options
 from chatbot.store.database import Database, Row
 from chatbot.store.ids import read_uuid
-from chatbot.store.messages import ANCESTORS, WHOLE_PATH
-from chatbot.store.records import Branch, Thread
+from chatbot.store.messages import ANCESTORS, WHOLE_PATH, Messages
+from chatbot.store.records import Branch, Options, Thread
 
 TITLE_LENGTH = 60
 _THREADS = """
-    SELECT t.id, title, model, system, public, branch, checkpoint, updated, b.head, m.turn, m.kind
+    SELECT t.id, title, model, server, system, options, public, branch, checkpoint, updated, b.head, m.turn, m.kind
     FROM threads t
     JOIN branches b ON b.thread = t.id AND b.number = t.branch
     LEFT JOIN messages m ON m.id = b.head
@@ -21,18 +23,22 @@ _THREADS = """
 
 
 class Threads:
-    def __init__(self, db: Database) -> None:
+    def __init__(self, db: Database, messages: Messages) -> None:
         self._db = db
+        self._messages = messages
         self.deletions = 0  # By this process: whoever holds a copy of old text reads again.
 
     def get(self, thread: str) -> Thread | None:
         rows = self._db.query(f"{_THREADS} WHERE t.id = ?", thread)
         return _thread(rows[0]) if rows else None
 
-    def newest(self, limit: int | None = None, *, visitors: bool = False) -> list[Thread]:
-        """The owner's threads that hold a message, and visitors' too if asked for."""
+    def newest(
+        self, limit: int | None = None, *, visitors: bool = False, empty: bool = False
+    ) -> list[Thread]:
+        """The owner's threads that hold a message; and visitors', and those with only settings, if asked for."""
+        used = "" if empty else "recency IS NOT NULL AND"
         rows = self._db.query(
-            f"{_THREADS} WHERE recency IS NOT NULL AND public <= ? ORDER BY recency DESC, t.id LIMIT ?",
+            f"{_THREADS} WHERE {used} public <= ? ORDER BY recency DESC, t.id LIMIT ?",
             int(visitors),
             limit or WHOLE_PATH,
         )
@@ -57,20 +63,30 @@ class Threads:
             f"スレッド {typed} はありません。`chatbot threads` で一覧を表示できます。",
         )
 
-    def create(self, thread: str, *, public: bool = False, base: int | None = None) -> None:
-        """Does nothing if it exists. A fork gives the message that it starts from as `base`."""
+    def create(self, thread: Thread, *, base: int | None = None) -> None:
+        """Store a thread's settings, unless it exists. A fork gives the message that it starts from as `base`."""
         with self._db.transaction():
             self._db.query(
-                "INSERT INTO threads (id, public) VALUES (?, ?) ON CONFLICT DO NOTHING", thread, int(public)
+                "INSERT INTO threads (id, model, server, system, options, public) VALUES (?, ?, ?, ?, ?, ?) "
+                "ON CONFLICT DO NOTHING",
+                *map(_column, (thread.id, thread.model, thread.server, thread.system, thread.options)),
+                int(thread.public),
             )
             self._db.query(
-                "INSERT INTO branches VALUES (?, 1, NULL, ?, ?) ON CONFLICT DO NOTHING", thread, base, base
+                "INSERT INTO branches VALUES (?, 1, NULL, ?, ?) ON CONFLICT DO NOTHING", thread.id, base, base
             )
 
-    def set(
-        self, thread: str, field: Literal["title", "model", "system", "checkpoint"], value: str | None
-    ) -> None:
-        self._db.query(f"UPDATE threads SET {field} = ? WHERE id = ?", value and storable(value), thread)
+    def set(self, thread: str, **fields: str | Options | None) -> None:
+        """Change any of the title, model, server, system, options and checkpoint."""
+        columns = ", ".join(f"{name} = ?" for name in fields)
+        self._db.query(f"UPDATE threads SET {columns} WHERE id = ?", *map(_column, fields.values()), thread)
+
+    def stopping(self, thread: str) -> bool:
+        """Whether someone has asked, perhaps from another process, that its running turn be stopped."""
+        return self._db.query("SELECT stopping FROM threads WHERE id = ?", thread) == [(1,)]
+
+    def set_stopping(self, thread: str, stopping: bool) -> None:
+        self._db.query("UPDATE threads SET stopping = ? WHERE id = ?", int(stopping), thread)
 
     def advance(self, thread: str, head: int | None, title: str | None = None) -> None:
         """Move the current branch's head. `title` counts only if there is none yet."""
@@ -116,9 +132,7 @@ class Threads:
 
     def fork(self, origin: Thread, base: int, new: str, title: str) -> None:
         with self._db.transaction():
-            self.create(new, public=origin.public, base=base)
-            self.set(new, "model", origin.model)
-            self.set(new, "system", origin.system)
+            self.create(replace(origin, id=new), base=base)
             self.advance(new, base, title)
 
     def delete(self, thread: str) -> None:
@@ -135,17 +149,19 @@ class Threads:
                     f"{ANCESTORS} UPDATE messages SET thread = ? WHERE thread = ? AND id IN (SELECT id FROM path)",
                     *(base, WHOLE_PATH, fork, thread),
                 )
-            query("DELETE FROM search WHERE message IN (SELECT id FROM messages WHERE thread = ?)", thread)
-            query("DELETE FROM messages WHERE thread = ?", thread)
+            self._messages.remove("thread = ?", thread)
             query("DELETE FROM branches WHERE thread = ?", thread)
             query("DELETE FROM threads WHERE id = ?", thread)
             for table in {*self._db.checkpoint_tables} & {*self._db.tables()}:
                 query(f"DELETE FROM {table} WHERE thread_id = ?", thread)
             self._db.note_deletion()
         self.deletions += 1
-        self._db.scrub()
+
+
+def _column(value: str | Options | None) -> str | None:
+    return dump(value) if isinstance(value, Options) else value and storable(value)
 
 
 def _thread(row: Row) -> Thread:
-    values: list[Any] = [*row[:4], bool(row[4]), *row[5:9], row[9] or 0, row[10] == "question"]
+    values: list[Any] = [*row[:5], load_options(row[5]), bool(row[6]), *row[7:11], row[11] or 0, row[12] == "question"]
     return Thread(*values)

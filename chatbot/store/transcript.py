@@ -1,28 +1,9 @@
-"""A thread as people read it."""
+"""A thread's messages as entries: the form that `show --json` and the page share."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any
-
-from chatbot.phrases import Lang, Phrase
-from chatbot.plaintext import one_line, printable
+from chatbot.parts import Citation, File, Footer, Reasoning
 from chatbot.store import Store
 from chatbot.store.records import ROLES, Message, Thread
-
-Entry = dict[str, Any]
-
-SPEAKERS = {"user": "User", "assistant": "Assistant", "tool": "Tool"}
-MARKS = {
-    "unfinished": Phrase("unfinished", "未完了"),
-    "interrupted": Phrase("interrupted", "中断"),
-    "cut": Phrase("cut short", "途中で切断"),
-    "length": Phrase("stopped at the length limit", "長さの上限で停止"),
-    "filtered": Phrase("stopped by a content filter", "コンテンツフィルターで停止"),
-    "failed": Phrase("failed", "失敗"),
-    "rejected": Phrase("not accepted", "送信不可"),
-    "refused": Phrase("refused", "対象外"),
-    "cancelled": Phrase("cancelled", "キャンセル"),
-    "waiting": Phrase("waiting for an answer", "回答待ち"),
-}
+from chatbot.transcript import Entry
 
 
 def entries(store: Store, thread: Thread, last_turns: int | None = None) -> list[Entry]:
@@ -66,41 +47,18 @@ def _entry(message: Message, is_head: bool) -> Entry:
         "content": message.content,
         "status": "waiting" if is_head and message.kind == "question" else message.status,
     }
-    if message.kind == "result":
-        entry |= {"name": message.data["name"], "data": message.data.get("data", {})}
-    if files := message.data.get("attachments"):
-        entry["attachments"] = [file["name"] for file in files]
+    if result := message.result:
+        entry |= {"name": result.name, "args": result.call.args, "data": result.data}
+    elif files := message.of(File):
+        entry["attachments"] = [file.name for file in files]
+    elif message.kind == "answer":
+        entry["model"] = message.details.model or None
+        if reasoning := "\n\n".join(filter(None, (part.text for part in message.of(Reasoning)))):
+            entry["reasoning"] = reasoning
+        if cited := message.of(Citation):
+            entry["citations"] = [vars(citation) for citation in cited]
+        if footer := message.of(Footer):
+            entry["footer"] = footer[0].text
+        if cause := message.details.cause:
+            entry["cause"] = cause._asdict()
     return entry
-
-
-def heading(entry: Entry) -> str:
-    speaker = SPEAKERS[entry["role"]]
-    return f"[{entry['turn']}] {speaker}: " if entry["role"] == "user" else f"{speaker}: "
-
-
-def branch_heading(branch: int, lang: Lang) -> str:
-    return Phrase(f"── Branch {branch} ──", f"── ブランチ {branch} ──").say(lang)
-
-
-def notes(entry: Entry, lang: Lang) -> str:
-    """What a reader must know beside the words: files that came with them, or why they stop."""
-    marks = [one_line(name, 60) for name in entry.get("attachments", ())]
-    if entry["status"] in MARKS:
-        marks.append(MARKS[entry["status"]].say(lang))
-    return " ".join(f"[{mark}]" for mark in marks)
-
-
-def as_text(found: Sequence[Entry], lang: Lang, *, brief: bool = False) -> str:
-    return "\n".join(_lines(found, lang, brief))
-
-
-def _lines(found: Sequence[Entry], lang: Lang, brief: bool) -> Iterable[str]:
-    branch = None
-    for entry in found:
-        if entry.get("branch") != branch:
-            branch = entry["branch"]
-            yield branch_heading(branch, lang)
-        if not (brief and entry["role"] == "tool"):
-            short = brief or (entry["role"] == "tool" and "card" not in entry["data"])
-            content = one_line(entry["content"], 400) if short else printable(entry["content"])
-            yield heading(entry) + " ".join(filter(None, (content, notes(entry, lang))))

@@ -11,14 +11,15 @@ from contextlib import closing, redirect_stdout, suppress
 from typing import NamedTuple
 
 from chatbot import __version__
-from chatbot.engine.probes import Probe, probe_model, service_probes
 from chatbot.events import dump_json
 from chatbot.phrases import Phrase, Problem
 from chatbot.plaintext import one_line, printable
+from chatbot.probes import Probe, probe_model, service_probes
 from chatbot.providers import choose_model
 from chatbot.redaction import is_secret, redact
 from chatbot.settings import Settings, Source
 from chatbot.store import open_store
+from chatbot.tools.search import SearchKit
 from chatbot.weather.services.hub import Services
 
 Say = Callable[[Phrase], None]
@@ -96,11 +97,11 @@ def _shown(name: str, value: str) -> str:
 
 
 async def _check(settings: Settings, say: Say) -> list[_Finding]:
-    services = Services(settings)
+    services, search = Services(settings), SearchKit(settings)
 
     async def values() -> Phrase:
         settings.check()
-        service_probes(settings, services)  # Reads which tools are turned off.
+        service_probes(settings, services, search)  # Reads which tools are turned off.
         return Phrase("valid", "問題なし")
 
     async def database() -> Phrase:
@@ -115,7 +116,9 @@ async def _check(settings: Settings, say: Say) -> list[_Finding]:
         Phrase("Model", "モデル"): model,
     }
     with suppress(Problem):  # The first probe reports it.
-        probes |= {Phrase(name, name): probe for name, probe in service_probes(settings, services).items()}
+        probes |= {
+            Phrase(name, name): probe for name, probe in service_probes(settings, services, search).items()
+        }
     running = {title: asyncio.ensure_future(probe()) for title, probe in probes.items()}
     findings = []
     for title, task in running.items():
@@ -126,6 +129,7 @@ async def _check(settings: Settings, say: Say) -> list[_Finding]:
         say(Phrase(f"{mark:<4} {title.en}: {text.en}", f"{mark:<4} {title.ja}: {text.ja}"))
         findings.append(_Finding(title.en, mark == "ok", text))
     await services.aclose()
+    await search.aclose()
     return findings
 
 

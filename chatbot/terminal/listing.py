@@ -2,11 +2,14 @@
 
 import time
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from chatbot.phrases import Lang, Phrase
 from chatbot.plaintext import fold, one_line
-from chatbot.store.records import Hit, Thread
 from chatbot.terminal.style import DIM, REVERSE, Style
+
+if TYPE_CHECKING:
+    from chatbot.conversation import Hit, Thread
 
 ROWS = 30
 NO_THREADS = Phrase("There are no threads yet.", "スレッドはまだありません。")
@@ -20,7 +23,7 @@ _AGES = (
 )
 
 
-def thread_row(thread: Thread, lang: Lang) -> str:
+def thread_row(thread: "Thread", lang: Lang) -> str:
     seconds = max(0.0, time.time() - thread.updated)
     unit, age = next(entry for entry in _AGES if seconds >= entry[0])
     turns = Phrase("turn " if thread.turns == 1 else "turns", "ターン").say(lang)
@@ -29,13 +32,13 @@ def thread_row(thread: Thread, lang: Lang) -> str:
     return f"{age.say(lang).format(int(seconds // (unit or 1)))} {thread.turns:>4} {turns}  {mark}{title}"
 
 
-def hit_rows(hits: Sequence[Hit], lang: Lang, style: Style) -> Iterator[str]:
+def hit_rows(hits: Sequence["Hit"], lang: Lang, style: Style) -> Iterator[str]:
     for hit in hits:
         where = f"{hit.thread}  {Phrase('turn', 'ターン').say(lang)} {hit.turn}"
         yield f"{style(where, DIM)}\n    {hit.before}{style(hit.match, REVERSE)}{hit.after}"
 
 
-def confirm_delete(thread: Thread) -> Phrase:
+def confirm_delete(thread: "Thread") -> Phrase:
     title = one_line(thread.title or thread.id, 60)
     return Phrase(
         f'Erase "{title}" and all its branches for good? [y/N]',

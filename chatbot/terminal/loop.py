@@ -28,8 +28,9 @@ class Loop:
             raise KeyboardInterrupt from None
         finally:
             self._task = None
-            if self._exit_status is not None:
-                raise SystemExit(self._exit_status)
+            status, self._exit_status = self._exit_status, None
+            if status is not None:
+                raise SystemExit(status)
 
     def interrupt(self) -> None:
         # Only once: a second cancellation would break into the cleaning up.

@@ -5,14 +5,23 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import TextIO
 
-from chatbot.events import Done, Error, Event, Notice, Question, Refused, Text, ToolCall, ToolResult, to_json
-from chatbot.phrases import Lang
+from chatbot.events import (
+    Done,
+    Error,
+    Event,
+    Notice,
+    Question,
+    Reasoning,
+    Refused,
+    Text,
+    ToolCall,
+    ToolResult,
+    to_json,
+)
+from chatbot.phrases import Lang, Phrase
 from chatbot.plaintext import printable
-from chatbot.store.transcript import Entry, as_text
 from chatbot.terminal.style import DIM, RED, Style, terminal_size
-
-# Their card or answer follows at once, so a line that announces them would be noise.
-_UNANNOUNCED = ("get_weather", "get_date")
+from chatbot.transcript import Entry, as_text
 
 
 class Output:
@@ -26,17 +35,25 @@ class Output:
         self._mid_line = False
 
     def __call__(self, event: Event) -> None:
-        if not isinstance(event, Text):
+        if not isinstance(event, Text | Reasoning):
             self.end_text()
         match event:
             case Text(text):
                 self.add_text(printable(text))
-            case ToolCall(name, label=label) if name not in _UNANNOUNCED:
+            case ToolCall(label=label, quiet=False):
                 self.remark(label)
             case ToolResult(data={"card": card}):
                 from chatbot.terminal.card import draw_card
 
                 self.write(draw_card(card, terminal_size().columns, Style(sys.stdout)) + "\n")
+            case ToolResult(call=ToolCall(barred=barred)) if barred:
+                self.remark(
+                    Phrase(f"{event.name} was not run.", f"{event.name} は実行しませんでした。").say(
+                        self.lang
+                    )
+                )
+            case Reasoning(text) if text:
+                self.add_reasoning(text)
             case Question(text=text) | Refused(text):
                 self.write(printable(text) + "\n")
             case Notice(text):
@@ -59,6 +76,9 @@ class Output:
         if text:
             self._mid_line = not text.endswith("\n")
             self.write(text)
+
+    def add_reasoning(self, text: str) -> None:
+        """Only a screen shows it as it comes."""
 
     def end_text(self) -> None:
         if self._mid_line:
@@ -99,13 +119,3 @@ class JsonOutput(Output):
 
     def say(self, text: str) -> None:
         self(Notice(text))
-
-
-def choose_output(lang: Lang, aside: TextIO, *, json: bool, draw: bool) -> Output:
-    if json:
-        return JsonOutput(lang, sys.stderr)
-    if draw:
-        from chatbot.terminal.screen import Screen
-
-        return Screen(lang, aside)
-    return Output(lang, aside)

@@ -9,10 +9,9 @@ from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.layout import BufferControl, FormattedTextControl, HSplit, Layout, Window
 from prompt_toolkit.layout.processors import BeforeInput
 
+from chatbot.conversation import Thread, read_uuid
 from chatbot.phrases import Lang, Phrase
 from chatbot.plaintext import fold
-from chatbot.store.ids import read_uuid
-from chatbot.store.records import Thread
 from chatbot.terminal.listing import NO_HITS, thread_row
 from chatbot.terminal.session import is_quit
 

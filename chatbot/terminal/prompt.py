@@ -15,9 +15,8 @@ from prompt_toolkit.layout import ConditionalContainer, FormattedTextControl, HS
 from prompt_toolkit.output.vt100 import Vt100_Output
 from prompt_toolkit.utils import get_cwidth
 
+from chatbot.conversation import Chatbot, read_uuid
 from chatbot.plaintext import one_line
-from chatbot.store import Store
-from chatbot.store.ids import read_uuid
 from chatbot.terminal.completion import CommandCompleter
 from chatbot.terminal.session import Session
 from chatbot.terminal.style import can_draw, shorten
@@ -29,12 +28,12 @@ _TYPED_COMMAND = re.compile(r"/\w+ ")
 class _StoredHistory(History):
     """Reads the database and writes nothing, so a deleted thread leaves no copy."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, bot: Chatbot) -> None:
         super().__init__()
-        self._store = store
+        self._bot = bot
 
     def load_history_strings(self) -> Iterable[str]:
-        return dict.fromkeys(filter(None, self._store.messages.typed(_HISTORY_LINES)))
+        return dict.fromkeys(filter(None, self._bot.typed(_HISTORY_LINES)))
 
     def store_string(self, string: str) -> None:
         pass
@@ -49,14 +48,14 @@ class Prompt:
             self.output.enable_cpr = False  # Each query is a round trip, and nothing here needs one.
         self._status = ""
         self._command_was_typed = False
-        self._deletions = session.store.threads.deletions
+        self._deletions = session.bot.deletions
         self._editor = self._new_editor()
 
     async def read(self) -> tuple[str, bool]:
         """A line, and whether it is literal: many lines are a command only after one that was typed."""
         session = self._session
-        if self._deletions != session.store.threads.deletions:
-            self._deletions = session.store.threads.deletions
+        if self._deletions != session.bot.deletions:
+            self._deletions = session.bot.deletions
             self._editor = self._new_editor()
         prefill, session.prefill = session.prefill, ""
         self._command_was_typed = False
@@ -77,7 +76,7 @@ class Prompt:
     def _new_editor(self) -> PromptSession[str]:
         editor: PromptSession[str] = PromptSession(
             [("bold", "User: ")],
-            history=_StoredHistory(self._session.store),
+            history=_StoredHistory(self._session.bot),
             completer=CommandCompleter(self._session),
             complete_while_typing=False,
             key_bindings=self._keys(),
@@ -94,11 +93,20 @@ class Prompt:
 
     def _details(self) -> str:
         session, conversation = self._session, self._session.conversation
-        use = conversation.context_use()
+        use = conversation.history.context_use()
         files = f"+{len(session.attachments)}" if session.attachments else ""
         title = one_line(conversation.thread.title or "", 40)
         return " · ".join(
-            filter(None, (session.model_name(), use and f"{use[0] / use[1]:.0%}", files, title))
+            filter(
+                None,
+                (
+                    conversation.preferences.model_name,
+                    one_line(conversation.thread.options.persona, 20),
+                    use and f"{use[0] / use[1]:.0%}",
+                    files,
+                    title,
+                ),
+            )
         )
 
     def _status_rows(self) -> str:

@@ -3,18 +3,18 @@
 import re
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from pathlib import Path
+from typing import Literal
 
 from chatbot.events import Outcome
 from chatbot.phrases import Phrase, UsageProblem
 from chatbot.plaintext import fold, one_line
+from chatbot.settings import user_path
+from chatbot.terminal.session import Session
 
-if TYPE_CHECKING:
-    from chatbot.terminal.session import Session
-
-Handler = Callable[["Session", str], Awaitable[Outcome | None]]
+Handler = Callable[[Session, str], Awaitable[Outcome | None]]
 # Values for the argument, each with a description; or "path" for file names.
-Choices = Callable[["Session"], Iterable[tuple[str, str]]] | Literal["path"]
+Choices = Callable[[Session], Iterable[tuple[str, str]]] | Literal["path"]
 
 # One word after the slash: "/etc/hosts is missing" is a message.
 _COMMAND = re.compile(r"\s*[/／]([A-Za-zＡ-Ｚａ-ｚ]{1,20}|[?？])(?:\s+|$)")
@@ -82,3 +82,10 @@ def number(argument: str) -> int:
 
 def optional_number(argument: str) -> int | None:
     return number(argument) if argument else None
+
+
+def typed_path(argument: str) -> Path:
+    """A path as typed, quoted, or dropped on the window with its spaces escaped."""
+    if quoted := re.fullmatch(r"""(["'])(.*)\1""", argument):
+        return user_path(quoted[2])
+    return user_path(argument.replace("\\ ", " "))

@@ -13,11 +13,13 @@ from prompt_toolkit.keys import Keys
 from prompt_toolkit.output import Output
 from prompt_toolkit.output.plain_text import PlainTextOutput
 
+from chatbot.terminal.dispatch import handle
 from chatbot.terminal.loop import Loop
 from chatbot.terminal.picker import pick_thread
 from chatbot.terminal.prompt import Prompt
 from chatbot.terminal.session import Session, is_quit
 from chatbot.terminal.style import can_draw
+from chatbot.terminal.typeahead import Typeahead
 
 
 def run_repl(session: Session, loop: Loop) -> None:
@@ -28,19 +30,23 @@ def run_repl(session: Session, loop: Loop) -> None:
 
 
 def _converse(session: Session, prompt: Prompt, loop: Loop) -> None:
-    async def handle(line: str, literal: bool) -> None:
-        with _keeping_keys(prompt.input, loop), _bracketed_paste(prompt.output):
-            await session.handle(line, literal=literal)
+    typeahead = Typeahead(session.conversation)
+
+    async def answer(line: str, literal: bool) -> None:
+        with _keeping_keys(prompt.input, loop, typeahead), _bracketed_paste(prompt.output):
+            await handle(session, line, literal=literal)
 
     # Raw from start to end, so that no key is ever echoed into an answer.
     with prompt.input.raw_mode(), suppress(EOFError):
         while True:
             try:
                 line, literal = loop.run(prompt.read())
+                session.held = typeahead.take()
                 if is_quit(line):
+                    session.discard_held()
                     return
                 if line.strip():
-                    loop.run(handle(line, literal))
+                    loop.run(answer(line, literal))
                 else:
                     session.follow = None
             except KeyboardInterrupt:
@@ -61,7 +67,7 @@ def _bracketed_paste(screen: Output) -> Iterator[None]:
 
 
 @contextmanager
-def _keeping_keys(keyboard: Input, loop: Loop) -> Iterator[None]:
+def _keeping_keys(keyboard: Input, loop: Loop, typeahead: Typeahead) -> Iterator[None]:
     """Keys typed during an answer wait for the next prompt, but Ctrl-C and Ctrl-Z act at once."""
 
     def read() -> None:
@@ -73,6 +79,7 @@ def _keeping_keys(keyboard: Input, loop: Loop) -> Iterator[None]:
                     os.kill(0, signal.SIGTSTP)
             else:
                 store_typeahead(keyboard, [key])
+                typeahead.press(key)
         if keyboard.closed:
             loop.stop()
 

@@ -5,12 +5,13 @@ import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, TextIO
 
-from chatbot.events import Done, Event, Question, Text, ToolCall
+from chatbot.events import Done, Event, Question, Reasoning, Text, ToolCall
 from chatbot.phrases import Lang
 from chatbot.plaintext import printable
-from chatbot.store.transcript import Entry, branch_heading, heading, notes
 from chatbot.terminal.output import Output
-from chatbot.terminal.style import BOLD, DIM, YELLOW, Style, shorten, terminal_size
+from chatbot.terminal.style import BOLD, DIM, YELLOW, Style, can_draw, shorten, terminal_size
+from chatbot.terminal.thinking import Thinking
+from chatbot.transcript import Entry, branch_heading, changes_of_model, heading, notes
 
 if TYPE_CHECKING:
     from yaspin.core import Yaspin
@@ -30,10 +31,11 @@ class Screen(Output):
         self._spinner: Yaspin | None = None
         self._timer: asyncio.TimerHandle | None = None  # Starts the spinner, or paints the text.
         self._in_turn = False
+        self._thinking: Thinking | None = None
 
     def __call__(self, event: Event) -> None:
         super().__call__(event)
-        if self._in_turn and not isinstance(event, Text | Question | Done):
+        if self._in_turn and not isinstance(event, Text | Reasoning | Question | Done):
             self._spin_soon(event.label if isinstance(event, ToolCall) else "")
 
     def warm_up(self) -> None:
@@ -61,6 +63,15 @@ class Screen(Output):
             self._markdown.feed(text)
             self._timer = self._timer or asyncio.get_running_loop().call_later(_PAINT_SECONDS, self._paint)
 
+    def add_reasoning(self, text: str) -> None:
+        if not can_draw(self._aside):
+            return
+        if self._thinking is None:
+            self.end_text()
+            self._thinking = Thinking(self.lang)
+        self._thinking.add(text)
+        self._timer = self._timer or asyncio.get_running_loop().call_later(_PAINT_SECONDS, self._paint)
+
     def end_text(self) -> None:
         self._settle()
         if self._markdown:
@@ -76,6 +87,7 @@ class Screen(Output):
         from chatbot.terminal.markdown import render
 
         columns, style, branch = terminal_size().columns, self._style, None
+        models = {} if brief else changes_of_model(entries)
         for entry in entries:
             content = printable(entry["content"][: _RECAP_ROWS * columns * 2] if brief else entry["content"])
             if entry.get("branch") != branch:
@@ -87,12 +99,15 @@ class Screen(Output):
                 text = render(content, columns, style.color)
             elif "card" in entry["data"] and not brief:
                 text = draw_card(entry["data"]["card"], columns, style)
+            elif not brief and "args" in entry and entry["status"] != "complete":
+                text = style(entry["name"], DIM)
             else:
                 continue
             rows = text.splitlines()
             if brief and (len(rows) > _RECAP_ROWS or len(content) >= _RECAP_ROWS * columns * 2):
                 rows = [*rows[:_RECAP_ROWS], style("…", DIM)]
             rows += filter(None, [style(notes(entry, self.lang), YELLOW)])
+            rows += [style(f"({models[entry['id']]})", DIM)] if entry["id"] in models else []
             self.say("\n".join(rows) + ("" if entry["role"] == "user" else "\n"))
         if brief:
             self.say(style("─" * min(columns, 60), DIM))
@@ -101,6 +116,11 @@ class Screen(Output):
         self._timer = None
         if self._markdown:
             self._markdown.paint()
+        elif self._thinking:
+            self._redraw_row(self._thinking.moving(terminal_size().columns))
+
+    def _redraw_row(self, text: str, end: str = "") -> None:
+        self.write(f"\r{Style(self._aside)(text, DIM)}\x1b[K{end}", self._aside)
 
     def _spin_soon(self, label: str) -> None:
         self._timer = asyncio.get_running_loop().call_later(_SPINNER_DELAY, self._spin, label)
@@ -118,6 +138,9 @@ class Screen(Output):
         if self._timer:
             self._timer.cancel()
             self._timer = None
+        if thinking := self._thinking:
+            self._thinking = None
+            self._redraw_row(thinking.settled(terminal_size().columns), "\n")
         if spinner := self._spinner:
             self._spinner = None
             try:

@@ -1,19 +1,14 @@
-"""What a typed line means: a switch, a command or a message. The REPL and line mode share it."""
+"""One sitting at the terminal: its thread, its output, and what commands leave for the lines after them."""
 
 import sys
 from collections.abc import Awaitable, Callable, Sequence
-from contextlib import suppress
-from typing import Any
 
-from chatbot.conversation import Conversation
+from chatbot.conversation import Conversation, Hit, Thread
 from chatbot.events import Outcome
-from chatbot.phrases import Phrase, Problem
+from chatbot.parts import File
+from chatbot.phrases import Phrase
 from chatbot.plaintext import fold
-from chatbot.store.ids import read_uuid
-from chatbot.store.records import Hit, Thread
-from chatbot.store.transcript import entries
 from chatbot.terminal.output import JsonOutput, Output
-from chatbot.terminal.registry import find_command, unescape
 from chatbot.terminal.style import Style
 
 Follow = Callable[[str], Awaitable[Outcome | None]]
@@ -27,7 +22,7 @@ def is_quit(line: str) -> bool:
 class Session:
     def __init__(self, conversation: Conversation, output: Output) -> None:
         self.conversation = conversation
-        self.store = conversation.store
+        self.bot = conversation.bot
         self.lang = conversation.settings.lang
         self.output = output
         self.style = Style(sys.stdout)
@@ -37,7 +32,8 @@ class Session:
         # What commands leave for the lines after them:
         self.follow: Follow | None = None  # Takes the next message instead of the model.
         self.prefill = ""
-        self.attachments: list[dict[str, Any]] = []
+        self.attachments: list[File] = []
+        self.held: int | None = None  # The unsent copy of the line in hand, if it was typed ahead.
         self.hits: list[Hit] = []
         self.steps_turn: int | None = None
 
@@ -45,67 +41,38 @@ class Session:
         self.output.say(Phrase(en, ja).say(self.lang))
 
     def preload(self) -> None:
-        with suppress(Problem):  # The first turn reports it.
-            self.conversation.core.preload(self.conversation.model, self.output.warm_up)
+        self.conversation.preload(self.output.warm_up)
 
     def greet(self, *, quietly: bool) -> None:
         if not quietly:
-            model = self.model_name()
+            model = self.conversation.preferences.model_name
             self.say(
                 f"Model: {model}. /help lists the commands; quit leaves.",
                 f"モデル: {model}。/help でコマンド一覧、quit で終了します。",
             )
             self.recap()
-        self.conversation.raise_question()
-
-    def model_name(self) -> str:
-        try:
-            return self.conversation.model.spec
-        except Problem:  # The thread's own model, which is not set up here.
-            return f"{self.conversation.thread.model} (?)"
-
-    async def handle(self, line: str, *, literal: bool = False) -> Outcome:
-        """`literal` text is never a command."""
-        return await self.conversation.attempt(self._carrying_files(line, literal))
-
-    async def _carrying_files(self, line: str, literal: bool) -> Outcome | None:
-        """Files not yet sent follow a change of thread, and the user is told."""
-        thread = self.conversation.id
-        outcome = await self.interpret(line, literal=literal)
-        if self.attachments and self.conversation.id != thread:
-            self._remind_of_attachments()
-        return outcome
-
-    async def interpret(self, line: str, *, literal: bool = False) -> Outcome | None:
-        follow, self.follow = self.follow, None
-        if is_quit(line):  # From the picker; the loops see to every other.
-            raise SystemExit(0)
-        if thread := read_uuid(line):
-            return self.switch(thread)
-        if not literal and (found := find_command(line)):
-            command, argument = found
-            return await command.run(self, argument)
-        if follow:
-            return await follow(line)
-        return await self.send(line if literal else unescape(line))
+        self.conversation.remind()
 
     async def send(self, text: str) -> Outcome:
-        self.steps_turn = None
-        attachments: list[dict[str, Any]] = []
-        if self.attachments and self._answers_the_question(text):
-            self._remind_of_attachments()
-        else:
-            attachments, self.attachments = self.attachments, []
+        conversation, self.steps_turn = self.conversation, None
+        files = self.attachments
+        if files and await conversation.is_reply(text):
+            files = []
+            self.remind_of_attachments()
         self.output.begin_turn()
-        return await self.conversation.send(text, attachments)
+        try:
+            return await conversation.send(text, files, held=self.held)
+        finally:
+            if conversation.stored:  # Otherwise the files wait for the message to be sent again.
+                self.attachments, self.held = [] if files else self.attachments, None
 
-    def _answers_the_question(self, text: str) -> bool:
-        """A file would make a new turn of a mere time or place."""
-        from chatbot.language.reading import read
+    def discard_held(self) -> None:
+        """The line in hand turns out to be no message, so its unsent copy goes."""
+        held, self.held = self.held, None
+        if held:
+            self.conversation.discard(held)
 
-        return self.conversation.thread.waiting and read(text, self.conversation.settings.now()).fragment
-
-    def _remind_of_attachments(self) -> None:
+    def remind_of_attachments(self) -> None:
         self.say(
             "What you attached will go with your next message. /cancel drops it.",
             "添付したファイルは次のメッセージと一緒に送られます。/cancel で取り消せます。",
@@ -115,12 +82,12 @@ class Session:
         previous = self.conversation.id
         self.conversation.open(thread)
         self.recap(showing)
-        if self.store.threads.get(thread) is None and thread != previous:
+        if self.bot.get(thread) is None and thread != previous:
             self.say(
                 f"No thread had this ID, so this is a new, empty one. To go back, paste {previous}",
                 f"この ID のスレッドはなかったため、新しい空のスレッドです。戻るには {previous} を貼り付けてください。",
             )
-        self.conversation.raise_question()
+        self.conversation.remind()
         return "ok"
 
     def recap(self, showing: int | None = None) -> None:
@@ -129,7 +96,7 @@ class Session:
         self.output.say(f"Thread ID: {self.conversation.id}")
         thread = self.conversation.thread
         first = thread.turns - _RECAP_TURNS + 1
-        recent = entries(self.store, thread, thread.turns - min(first, showing or first) + 1)
+        recent = self.conversation.history.entries(thread.turns - min(first, showing or first) + 1)
         if recent := [
             e for e in recent if e["status"] != "waiting" and (e["turn"] >= first or e["turn"] == showing)
         ]:

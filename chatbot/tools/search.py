@@ -1,18 +1,23 @@
 """search_wikipedia and search_web. What they fetch is other people's text: bounded, and marked as data."""
 
 import re
+from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 from urllib.parse import quote
 
-from pydantic import Field, field_validator
+from pydantic import BaseModel, Field, field_validator
 
-from chatbot.engine.old_tool import Result, Tool, ToolContext
+from chatbot.engine.tool import Context, Kit, Result, Tool
+from chatbot.engine.typed import typed_tool
 from chatbot.events import dump_json
 from chatbot.phrases import Phrase
 from chatbot.plaintext import one_line, printable
-from chatbot.tools.tavily import MOST_RESULTS
-from chatbot.tools.wikipedia import MOST_ARTICLES
-from chatbot.weather.arguments import Arguments
+from chatbot.service import Pool
+from chatbot.settings import Settings
+from chatbot.store.records import Thread
+from chatbot.tools.tavily import MOST_RESULTS, Tavily
+from chatbot.tools.wikipedia import MOST_ARTICLES, Wikipedia
 
 LONGEST_QUERY = 300  # Wikipedia's limit; Tavily's is 400.
 LONGEST_TITLE = 120
@@ -27,7 +32,7 @@ _WIKIPEDIA_CREDIT = Phrase("Excerpt from Wikipedia, CC BY-SA 4.0", "Wikipedia �
 _WEB_CREDIT = Phrase("Excerpt from a page found by Tavily", "Tavily で見つかったページより抜粋")
 
 
-class SearchArgs(Arguments):
+class SearchArgs(BaseModel):
     query: str = Field(description="A few keywords")
 
     @field_validator("query")
@@ -44,8 +49,8 @@ class _Found(NamedTuple):
     extract: str
 
 
-async def search_wikipedia(args: SearchArgs, ctx: ToolContext) -> Result:
-    pages = await ctx.services.wikipedia.search(args.query, ctx.lang)
+async def search_wikipedia(wikipedia: Wikipedia, args: SearchArgs, ctx: Context) -> Result:
+    pages = await wikipedia.search(args.query, ctx.lang)
     articles = [page for page in pages if not page.disambiguation][:MOST_ARTICLES]
     note = None
     if pages and pages[0].disambiguation:
@@ -58,14 +63,14 @@ async def search_wikipedia(args: SearchArgs, ctx: ToolContext) -> Result:
     return _result(args.query, found, _WIKIPEDIA_CREDIT, ctx, note)
 
 
-async def search_web(args: SearchArgs, ctx: ToolContext) -> Result:
-    pages = (await ctx.services.tavily.search(args.query))[:MOST_RESULTS]
+async def search_web(tavily: Tavily, args: SearchArgs, ctx: Context) -> Result:
+    pages = (await tavily.search(args.query))[:MOST_RESULTS]
     found = [_Found(page.title or page.url, page.url, page.content or "") for page in pages]
     return _result(args.query, found, _WEB_CREDIT, ctx)
 
 
 def _result(
-    query: str, found: list[_Found], credit: Phrase, ctx: ToolContext, note: Phrase | None = None
+    query: str, found: list[_Found], credit: Phrase, ctx: Context, note: Phrase | None = None
 ) -> Result:
     kept = [
         _Found(one_line(title, LONGEST_TITLE), link, one_line(extract, EXTRACT_BUDGET // max(len(found), 3)))
@@ -84,8 +89,9 @@ def _result(
     # JSON keeps each page on one line and in quotes, so that none can pose as the end of the data.
     rows = [{"note": line} for line in notes] + [page._asdict() for page in kept]
     text = "\n".join((_UNTRUSTED, *map(dump_json, rows), credit.en))
+    cited = tuple(ctx.cite(page.title, page.url, text=page.extract) for page in kept)
     excerpt = f"{top.title}: {top.extract}" if top.extract else top.title
-    return Result(text, "\n\n".join((*notes, excerpt, f"({credit.say(ctx.lang)})")), data)
+    return Result(text, "\n\n".join((*notes, excerpt, f"({credit.say(ctx.lang)})")), data, cited)
 
 
 def _link(url: str) -> str | None:
@@ -95,27 +101,43 @@ def _link(url: str) -> str | None:
     return re.sub(r"[\s<>\"`\\]", lambda char: quote(char[0]), printable(url))
 
 
-WIKIPEDIA = Tool(
-    name="search_wikipedia",
-    description=(
-        "Search Wikipedia, in the user's language, for facts about people, places, things and history. "
-        "Use it only when asked to, or when you cannot answer reliably yourself."
-    ),
-    args=SearchArgs,
-    run=search_wikipedia,
-    label=lambda args: Phrase(
-        f"Searching Wikipedia: {args.query}", f"Wikipedia を検索しています: {args.query}"
-    ),
-)
+class SearchKit(Kit):
+    name = "search"
+    tool_names = ("search_wikipedia", "search_web")
 
-WEB = Tool(
-    name="search_web",
-    description=(
-        "Search the web for news and other recent or local facts. Not for weather or dates. "
-        "Use it only when asked to, or when you cannot answer reliably yourself."
-    ),
-    args=SearchArgs,
-    run=search_web,
-    label=lambda args: Phrase(f"Searching the web: {args.query}", f"ウェブを検索しています: {args.query}"),
-    needs="TAVILY_API_KEY",
-)
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self._pool = Pool()
+        self.wikipedia, self.tavily = Wikipedia(settings, self._pool), Tavily(settings, self._pool)
+        wikipedia = typed_tool(
+            "search_wikipedia",
+            "Search Wikipedia, in the user's language, for facts about people, places, things and history. "
+            "Use it only when asked to, or when you cannot answer reliably yourself.",
+            SearchArgs,
+            partial(search_wikipedia, self.wikipedia),
+            lambda args: Phrase(
+                f"Searching Wikipedia: {args.query}", f"Wikipedia を検索しています: {args.query}"
+            ),
+            repeatable=True,
+        )
+        web = typed_tool(
+            "search_web",
+            "Search the web for news and other recent or local facts. Not for weather or dates. "
+            "Use it only when asked to, or when you cannot answer reliably yourself.",
+            SearchArgs,
+            partial(search_web, self.tavily),
+            lambda args: Phrase(f"Searching the web: {args.query}", f"ウェブを検索しています: {args.query}"),
+            repeatable=True,
+        )
+        self._tools = [wikipedia, web] if settings.get("TAVILY_API_KEY") else [wikipedia]
+
+    async def offer(self, settings: Settings, thread: Thread) -> Sequence[Tool]:
+        return self._tools
+
+    def forget(self) -> None:
+        self.wikipedia.forget()
+        self.tavily.forget()
+
+    async def aclose(self) -> None:
+        for each in (self.wikipedia, self.tavily, self._pool):
+            await each.aclose()

@@ -38,6 +38,9 @@ class ToolCall(BaseModel):
             args = given
         return args if isinstance(args, dict) else {"input": given}
 
+    def part(self) -> dict[str, Any]:
+        return {"type": "tool_call", "id": self.id or "", "name": self.name, "args": self.args}
+
 
 class Said(BaseModel):
     role: Literal["system", "user", "assistant", "tool"] = Field(
@@ -85,7 +88,8 @@ class Translation:
     def add(self, parent: int | None, said: Said, created: float) -> int | None:
         """The position of the new message, or `parent` if it adds none."""
         text, images = _read_content(said.content)
-        message: dict[str, Any] = {"parent": parent, "created": created, "content": text}
+        message: dict[str, Any] = {"parent": parent, "created": created}
+        words = [{"type": "text", "text": text}] if text else []
         calls = said.tool_calls or ([said.function_call] if said.function_call else [])
         if said.role == "system":
             self._instructions.append(text.strip())
@@ -94,15 +98,16 @@ class Translation:
             call = self._calls.get(said.tool_call_id) or ToolCall(name=said.name or "")
             # Providers refuse a history that holds a call with any other kind of name.
             name = re.sub("[^A-Za-z0-9_-]", "_", call.name)[:64] or "tool"
-            message |= {"kind": "result", "data": {"name": name, "args": call.args}}
+            result = {"type": "tool_result", "call": call.part() | {"name": name}, "text": text}
+            message |= {"kind": "result", "parts": [result, *images]}
             message["status"] = "failed" if said.status == "error" else "complete"
         elif not (text or images or calls):
             return parent
         elif said.role == "user":
-            message |= {"kind": "prompt", "data": {"attachments": images} if images else {}}
+            message |= {"kind": "prompt", "parts": [*words, *images]}
         else:
             self._calls |= {call.id: call for call in calls}
-            message |= {"kind": "answer", "data": {"calls": [call.name for call in calls]} if calls else {}}
+            message |= {"kind": "answer", "parts": [*words, *(call.part() for call in calls)]}
         self._messages.append(message)
         return len(self._messages) - 1
 
@@ -125,7 +130,8 @@ class Translation:
         return ThreadRecord.model_validate(
             {
                 "id": thread,
-                "title": one_line(title or "", 200) or one_line(opening["content"], TITLE_LENGTH),
+                "title": one_line(title or "", 200)
+                or one_line(opening["parts"][0].get("text", ""), TITLE_LENGTH),
                 "system": "\n\n".join(filter(None, dict.fromkeys(self._instructions))) or None,
                 "updated": updated,
                 "branch": heads.index(current) + 1,
@@ -173,7 +179,9 @@ def _read_content(content: str | list[str | dict[str, Any]] | None) -> tuple[str
             case str(text) | {"text": str(text)} | {"content": str(text)}:
                 texts.append(text)
             case {"image_url": {"url": str(url)} | str(url)} if image := _DATA_URL.fullmatch(url):
-                images.append({"name": f"image.{image[2]}", "media_type": image[1], "base64": image[3]})
+                images.append(
+                    {"type": "file", "name": f"image.{image[2]}", "media_type": image[1], "base64": image[3]}
+                )
             case {"type": str(kind)} | {"content_type": str(kind)} if kind not in _UNSPOKEN:
                 texts.append("[image]" if "image" in kind else f"[{one_line(kind, 40)}]")
     return "\n".join(texts), images

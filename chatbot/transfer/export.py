@@ -1,5 +1,6 @@
 """Threads as JSON, Markdown or CSV. Each is written a piece at a time, with one thread in memory."""
 
+import base64
 import csv
 import io
 import re
@@ -8,14 +9,17 @@ from itertools import chain
 from typing import Any
 
 from chatbot.events import dump_json
+from chatbot.parts import File, Json, Part
 from chatbot.phrases import Lang, Phrase
 from chatbot.plaintext import fold, one_line, printable
 from chatbot.store import Store
+from chatbot.store.codec import plain
 from chatbot.store.records import ROLES, Branch, Message, Thread, iso_time
-from chatbot.store.transcript import SPEAKERS, entries, notes
+from chatbot.store.transcript import entries
+from chatbot.transcript import SPEAKERS, notes
 from chatbot.transfer.tree import holders
 
-VERSION = 1
+VERSION = 2
 # Excel holds 32,767 UTF-16 units in a cell, and reads any more as a row of their own, formulas and all.
 CELL_LENGTH = 16_000
 _COLUMNS = ("thread", "title", "turn", "time", "role", "content", "status", "attachments")
@@ -61,18 +65,30 @@ def _record(store: Store, thread: Thread, branches: list[Branch], written: Conta
     messages = whole_tree(store, thread.id, branches)
     index: dict[int | None, int | None] = {None: None} | {m.id: n for n, m in enumerate(messages)}
     return {
-        **{name: getattr(thread, name) for name in ("id", "title", "model", "system", "public", "updated")},
+        **{name: getattr(thread, name) for name in ("id", "title", "model", "server", "system")},
+        "options": plain(thread.options),
+        "public": thread.public,
+        "updated": thread.updated,
         "branch": thread.branch,
         "branches": [{"parent": b.parent, "base": index[b.base], "head": index[b.head]} for b in branches],
         "messages": [
             {"parent": index[m.parent], "kind": m.kind, "status": m.status, "created": m.created}
             | ({"origin": m.thread} if m.thread in written else {})
-            | ({"place": m.place} if m.place else {})
-            | {"content": m.content}
-            | ({"data": m.data} if m.data else {})
+            | ({"memory": m.memory} if m.memory else {})
+            | ({"details": details} if (details := plain(m.details)) else {})
+            | {"parts": [_part(store, part) for part in m.parts]}
             for m in messages
         ],
     }
+
+
+def _part(store: Store, part: Part) -> Json:
+    if not isinstance(part, File):
+        return dict(plain(part))
+    file = {"type": part.type, "name": part.name, "media_type": part.media_type}
+    if part.is_image:
+        return file | {"base64": base64.b64encode(store.files.read(part).data).decode()}
+    return file | {"text": store.files.text(part)}
 
 
 # CSV
@@ -103,7 +119,7 @@ def _inert(cell: str) -> str:
 def _rows(store: Store, thread: Thread) -> Iterator[Sequence[object]]:
     for m in store.messages.path(thread.head):
         if m.visible:
-            files = "\n".join(file["name"] for file in m.data.get("attachments", ()))
+            files = "\n".join(file.name for file in m.of(File))
             status = "waiting" if thread.waiting and m.id == thread.head else m.status
             yield (
                 thread.id,

@@ -1,15 +1,17 @@
 """Adding a file's threads to the store. What is there already is recognised, and never changed."""
 
-import json
 import time
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 
+from chatbot.parts import File, ToolCall
 from chatbot.phrases import Phrase, Problem
+from chatbot.plaintext import storable
 from chatbot.store import Store
-from chatbot.store.records import Branch, Message, Thread
+from chatbot.store.codec import dump
+from chatbot.store.records import Branch, Message, Thread, content_of
 from chatbot.transfer.export import whole_tree
 from chatbot.transfer.record import MessageRecord, ThreadRecord
 from chatbot.transfer.sources import Incoming, Source
@@ -93,11 +95,13 @@ class _Importer:
     def _create(self, record: ThreadRecord) -> int:
         origins = {message.origin for message in record.messages if message.origin}
         shared = [message for origin in origins for message in self._store.messages.written_in(origin)]
-        placed = _recognise(record, sorted(shared), shared_only=True)
+        placed = _recognise(record, sorted(shared, key=lambda message: message.id), shared_only=True)
         added = self._insert(record.id, record, placed)
         self._store.db.query(
-            "INSERT INTO threads (id, title, model, system, public, branch) VALUES (?, ?, ?, ?, ?, ?)",
-            *(record.id, record.title, record.model, record.system, int(record.public), record.branch),
+            "INSERT INTO threads (id, title, model, server, system, options, public, branch) "
+            "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            *(record.id, record.title, record.model, record.server, record.system),
+            *(dump(record.options), int(record.public), record.branch),
         )
         for number, branch in enumerate(record.branches, 1):
             base, head = _id(placed, branch.base), _id(placed, branch.head)
@@ -144,10 +148,10 @@ class _Importer:
                 thread,
                 None if message.parent is None else placed[message.parent],
                 message.kind,
-                message.content,
+                message.parts,
                 status=message.status,
-                data=message.data,
-                place=message.place,
+                details=message.details,
+                remember=message.memory,
                 created=message.created,
             )
         return len(missing)
@@ -186,8 +190,10 @@ def _recognise(record: ThreadRecord, stored: list[Message], *, shared_only: bool
 
 
 def _essence(message: Message | MessageRecord) -> tuple[str, ...]:
-    data = json.dumps(message.data, sort_keys=True) if message.data else ""
-    return message.kind, message.status, message.content, data
+    """What version 1 kept too, so that a thread that it imported is still recognised."""
+    files = (part.digest for part in message.parts if isinstance(part, File))
+    calls = (part.name for part in message.parts if isinstance(part, ToolCall))
+    return message.kind, message.status, storable(content_of(message.parts)), *files, *calls
 
 
 def _id(placed: Placed, index: int | None) -> int | None:

@@ -1,127 +1,130 @@
 """A thread as the JSON export holds it. Every import passes these checks, so the store can trust it."""
 
+import base64
 import json
-from typing import Annotated, Any, Self
+import re
+from functools import cache
+from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    PlainValidator,
+    TypeAdapter,
+    model_validator,
+)
 
-from chatbot.events import Missing
+from chatbot.parts import Citation, File, Footer, Part, Question, Reasoning, ToolCall, ToolResult
+from chatbot.parts import Text as Words
 from chatbot.phrases import Problem
 from chatbot.plaintext import storable
-from chatbot.store.records import Kind, Status
+from chatbot.store.codec import PARTS
+from chatbot.store.records import NO_DETAILS, Details, Options, Status
 from chatbot.transfer.tree import Parents, climb, holders
+from chatbot.transfer.version1 import Count, Shown, upgraded
 
 MOST_NESTING = 64
 
 Text = Annotated[str, AfterValidator(storable)]
 Time = Annotated[float, Field(ge=0, le=3e10)]  # Seconds since 1970, as far as every platform counts.
-Count = Annotated[int, Field(ge=0, lt=2**53)]
 ThreadId = Annotated[str, Field(pattern="^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$")]
+
+# The part that each kind of message must open with, and those that it may hold.
+_SHAPES: dict[str, tuple[type[Part] | None, tuple[type[Part], ...]]] = {
+    "prompt": (None, (Words, File)),
+    "reply": (None, (Words,)),
+    "answer": (None, (Words, Reasoning, ToolCall, Citation, Footer, File)),
+    "question": (Question, ()),
+    "result": (ToolResult, (File, Citation)),
+    "summary": (None, (Words,)),
+}
 
 
 class _Strict(BaseModel):
     model_config = ConfigDict(strict=True)
 
 
-# What the program reads from a message's `data`. These only check: the data is stored as it came.
-_ABSENT: Any = None  # The default of a key that may be left out, but may not be null.
-
-
 class _File(_Strict):
     name: str
-    text: str
+    media_type: Literal["text/plain", "image/png", "image/jpeg", "image/gif", "image/webp"]
+    text: Text | None = None
+    base64: str | None = None
 
 
-class _Image(_Strict):
-    name: str
-    text: str = _ABSENT
-    media_type: Annotated[str, Field(pattern="^image/(png|jpeg|gif|webp)$")]
-    base64: Annotated[str, Field(pattern="^[A-Za-z0-9+/]+={0,2}$")]
+@cache
+def _adapter(kind: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)
 
 
-class _Usage(_Strict):
-    input: Count
-    output: Count
+def _typed(kind: Any, given: Any) -> Any:
+    """A value of one of the store's own types. Read as JSON, so that NaN and lone surrogates do not get in."""
+    if isinstance(given, kind):
+        return given
+    _check_nesting(given)
+    return _adapter(kind).validate_json(
+        storable(json.dumps(given, ensure_ascii=False, allow_nan=False)), strict=True
+    )
 
 
-class _Data(_Strict):
-    attachments: list[_File | _Image] = _ABSENT
-    usage: _Usage = _ABSENT
-    context: Annotated[tuple[Count, Annotated[Count, Field(gt=0)]], Field(strict=False)] = _ABSENT
-    footer: str = _ABSENT
+def _part(given: Any) -> Any:
+    match given:
+        case {"type": "text", "text": str(text)}:
+            return Words(storable(text))
+        case {"type": "file"}:
+            file = _File.model_validate(given)
+            if file.media_type == "text/plain" and file.text is not None:
+                return File.of_text(file.name, file.text)
+            return File.of(file.name, file.media_type, base64.b64decode(file.base64 or "!", validate=True))
+        case {"type": str(name)} if name in PARTS:
+            return _typed(PARTS[name], given)
+    if not isinstance(given, get_args(Part)):
+        raise ValueError(f"type should be one of {', '.join(PARTS)}")
+    return given
 
 
-class _Call(_Strict):
-    name: str
-    args: dict[str, Any]
-    said: str = _ABSENT
-    impossible: str = _ABSENT
-
-    @model_validator(mode="after")
-    def _grounded_arguments_are_text(self) -> Self:
-        grounded = self.name in ("get_weather", "get_date") or self.model_fields_set - {"name", "args"}
-        if grounded and not all(isinstance(value, str) for value in self.args.values()):
-            raise ValueError("Arguments should be strings")
-        return self
-
-
-class _Question(_Data):
-    missing: Missing
-    choices: list[str]
-    unknown: list[str]
-    calls: list[_Call]
-
-
-class _Card(_Strict):
-    title: str
-    lines: list[str]
-    columns: list[list[str]]
-    credit: str
-
-
-class _Source(_Strict):
-    title: str
-    url: str
-
-
-class _Shown(_Strict):
-    card: _Card = _ABSENT
-    sources: list[_Source] = _ABSENT
-    error: str = _ABSENT
-
-
-class _Result(_Data):
-    name: Annotated[str, Field(pattern="^[A-Za-z0-9_-]{1,64}$")]
-    args: dict[str, Any] = _ABSENT
-    call: _Call = _ABSENT
-    data: _Shown = _ABSENT
-    answer: str = _ABSENT
-
-
-class _Summary(_Data):
-    through: Count
-
-
-_DATA: dict[Kind, type[_Data]] = {"question": _Question, "result": _Result, "summary": _Summary}
+def _details(given: Any) -> Details:
+    details: Details = _typed(Details, given)
+    counts = (details.through, *vars(details.usage).values()) if details.usage else (details.through,)
+    used, room = details.context or (0, 1)
+    if not all(0 <= count < 2**53 for count in (*counts, used, room - 1)):
+        raise ValueError("a count is out of range")
+    return details
 
 
 class MessageRecord(_Strict):
     parent: Count | None  # Like every reference to a message, a position in the thread's list.
-    kind: Kind
+    kind: Literal["prompt", "answer", "question", "reply", "result", "summary"]
     status: Status = "complete"
     created: Time
     origin: ThreadId | None = None  # The thread that a fork shares it with.
-    place: Text | None = None
-    content: Text
-    data: dict[str, Any] = Field(default_factory=dict)
+    memory: dict[Text, Text] = Field(default_factory=dict)
+    details: Annotated[Details, PlainValidator(_details)] = NO_DETAILS
+    parts: Annotated[tuple[Annotated[Part, PlainValidator(_part)], ...], Field(strict=False)]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_version_1(cls, given: Any) -> Any:
+        if not isinstance(given, dict) or "parts" in given:
+            return given
+        if data := given.get("data"):
+            _check_nesting(data)
+            json.dumps(data, allow_nan=False)
+        return given | upgraded(given)._asdict()
 
     @model_validator(mode="after")
-    def _data_suits_kind(self) -> Self:
-        if self.data or self.kind in _DATA:
-            _check_nesting(self.data)
-            # Read back as the store will: this refuses NaN and mends what UTF-8 cannot hold.
-            self.data = json.loads(storable(json.dumps(self.data, ensure_ascii=False, allow_nan=False)))
-            _DATA.get(self.kind, _Data).model_validate(self.data)
+    def _parts_suit_kind(self) -> Self:
+        first, others = _SHAPES[self.kind]
+        rest = self.parts[1:] if first else self.parts
+        if (first and not (self.parts and isinstance(self.parts[0], first))) or not all(
+            isinstance(part, others) for part in rest
+        ):
+            raise ValueError(f"these are not the parts of a {self.kind}")
+        if self.parts and isinstance(result := self.parts[0], ToolResult):
+            Shown.model_validate(result.data)
+            if not re.fullmatch("[A-Za-z0-9_-]{1,64}", result.name):
+                raise ValueError("no provider takes this name for a tool")
         return self
 
 
@@ -135,7 +138,9 @@ class ThreadRecord(_Strict):
     id: ThreadId
     title: Text | None = None
     model: Text | None = None
+    server: Text | None = None
     system: Text | None = None
+    options: Annotated[Options, PlainValidator(lambda given: _typed(Options, given))] = Options()
     public: bool = False
     updated: Time
     branch: Count
@@ -158,7 +163,7 @@ class ThreadRecord(_Strict):
                     parent is not None and self.messages[parent].kind == "question", f"messages.{index}.kind"
                 )
             if message.kind == "summary":
-                _require(message.data["through"] < turns[-1], f"messages.{index}.data.through")
+                _require(message.details.through < turns[-1], f"messages.{index}.details.through")
 
         _require(1 <= self.branch <= len(self.branches), "branch")
         for index, branch in enumerate(self.branches):
@@ -186,8 +191,8 @@ def _require(holds: bool, where: str) -> None:
         )
 
 
-def _check_nesting(data: dict[str, Any]) -> None:
-    level: list[Any] = [data]
+def _check_nesting(data: Any) -> None:
+    level: list[Any] = [[data]]
     for _ in range(MOST_NESTING):
         inside = (each for value in level for each in (value.values() if isinstance(value, dict) else value))
         if not (level := [value for value in inside if isinstance(value, dict | list)]):

@@ -8,7 +8,7 @@ from fastapi.security import HTTPBearer
 from starlette.types import ASGIApp
 
 from chatbot import __version__
-from chatbot.conversation import Core
+from chatbot.conversation import Chatbot
 from chatbot.phrases import Problem
 from chatbot.redaction import redact
 from chatbot.web.caller import Caller, log
@@ -20,7 +20,7 @@ from chatbot.web.routes.pages import add_pages
 from chatbot.web.turns import Turns
 
 
-def build_app(core: Core, policy: Policy, turns: Turns) -> ASGIApp:
+def build_app(core: Chatbot, policy: Policy, turns: Turns) -> ASGIApp:
     api = FastAPI(
         title="chatbot",
         version=__version__,

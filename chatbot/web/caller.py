@@ -6,12 +6,9 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
-from chatbot.conversation import Conversation, Core
+from chatbot.conversation import Chatbot, Conversation, Thread, read_uuid
 from chatbot.events import Error, Event
 from chatbot.plaintext import printable
-from chatbot.store import Store
-from chatbot.store.ids import read_uuid
-from chatbot.store.records import Thread
 from chatbot.web.disclosure import Disclosure
 from chatbot.web.policy import Policy
 from chatbot.web.refusal import Refusal, caller_lang
@@ -22,17 +19,16 @@ log = logging.getLogger("chatbot.web")
 
 class Caller:
     def __init__(self, request: Request) -> None:
-        self._core: Core = request.app.state.core
+        self.bot: Chatbot = request.app.state.core
         self._policy: Policy = request.app.state.policy
         self.turns: Turns = request.app.state.turns
-        self.store: Store = self._core.store
-        self.lang = caller_lang(request, self._core.settings.lang)
-        self.told = Disclosure(self._core.settings, self._policy.public, self.lang)
+        self.lang = caller_lang(request, self.bot.settings.lang)
+        self.told = Disclosure(self.bot.settings, self._policy.public, self.lang)
 
     def thread(self, typed: str) -> Thread:
         """Only by its whole ID. To a visitor, the owner's thread looks like one that does not exist."""
         thread_id = read_uuid(typed)
-        thread = self.store.threads.get(thread_id) if thread_id else None
+        thread = self.bot.get(thread_id) if thread_id else None
         if thread is None or (self._policy.public and not thread.public):
             raise Refusal(404, "There is no such thread.", "そのスレッドはありません。")
         return thread
@@ -47,7 +43,7 @@ class Caller:
                 emit(shown)
 
         thread_id = None if thread is None else self.thread(thread).id
-        return Conversation(self._core, disclose, thread_id, public=self._policy.public)
+        return self.bot.thread(thread_id, listener=disclose, public=self._policy.public)
 
     def sending(self, text: str) -> Action:
         if len(text.encode()) > (limit := self._policy.message_bytes):

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from chatbot.events import Error, Event, Notice, ToolResult
+from chatbot.events import Done, Error, Event, Notice, ToolResult
 from chatbot.phrases import Lang, Phrase
 from chatbot.redaction import redact
 from chatbot.settings import Settings
-from chatbot.store.transcript import Entry
+from chatbot.transcript import Entry
 
 _GENERIC = Phrase(
     "Sorry, that could not be answered. Please try again in a moment.",
@@ -40,11 +40,17 @@ class Disclosure:
                 return None
             case Notice() | Error():
                 return replace(event, text=self.cause(event.text))
+            case Done() if self.public:
+                return Done(event.thread, event.status)
             case ToolResult():
                 return replace(event, data=self._data(event.data))
         return event
 
     def entry(self, entry: Entry) -> Entry:
+        if "cause" in entry:
+            entry = entry | {"cause": {lang: self.cause(text) for lang, text in entry["cause"].items()}}
+        if self.public:
+            entry = {key: value for key, value in entry.items() if key != "model"}
         if "error" not in entry.get("data", {}):
             return entry
         return entry | {"content": self.cause(entry["content"]), "data": self._data(entry["data"])}

@@ -7,32 +7,31 @@ import signal
 import socket
 import sys
 from argparse import Namespace
-from contextlib import closing
+from collections.abc import Callable
 from ipaddress import ip_address
 
 import uvicorn
 
-from chatbot.conversation import Core
+from chatbot.conversation import Chatbot
 from chatbot.phrases import Phrase, Problem, UsageProblem
 from chatbot.plaintext import fold, one_line
 from chatbot.providers import choose_model
 from chatbot.settings import Settings
-from chatbot.store import open_store
 from chatbot.web.app import build_app
 from chatbot.web.caller import log
 from chatbot.web.policy import Policy, read_policy, url_host
 from chatbot.web.turns import Turns
 
 
-def run_serve(settings: Settings, args: Namespace) -> int:
+def run_serve(settings: Settings, args: Namespace, open_bot: Callable[[Settings], Chatbot]) -> int:
     settings.check()
     host = fold(args.host).strip().strip("[]")
     policy = read_policy(settings, host, args.public, args.allow_origin)
     model = choose_model(settings)
-    with _listen(host, args.port) as listener, closing(open_store(settings)) as store:
-        core = Core(settings, store)
+    with _listen(host, args.port) as listener:
+        core = open_bot(settings)
         server = _Server(core, policy)
-        core.preload(model, warm_up=lambda: None)
+        core.loader.start(model, warm_up=lambda: None)
         _log_to_stderr()
         # uvicorn raises the signal again once it has stopped; by default that would skip the closing.
         signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
@@ -42,7 +41,7 @@ def run_serve(settings: Settings, args: Namespace) -> int:
 
 
 class _Server(uvicorn.Server):
-    def __init__(self, core: Core, policy: Policy) -> None:
+    def __init__(self, core: Chatbot, policy: Policy) -> None:
         self._core = core
         self._turns = Turns(policy.most_turns)
         proxies = core.settings.get("CHATBOT_TRUSTED_PROXIES")

@@ -1,11 +1,14 @@
 from datetime import datetime
+from types import SimpleNamespace
 
 import pytest
 
 from chatbot import service as client
-from chatbot.engine.old_tool import ToolContext
+from chatbot.parts import Citation, ToolCall
 from chatbot.settings import load_settings
-from chatbot.weather.services.hub import Services
+from chatbot.store.records import Thread
+from chatbot.tools.search import SearchKit
+from chatbot.weather.tools import WeatherKit
 
 
 @pytest.fixture(autouse=True)
@@ -18,11 +21,17 @@ class Tools:
 
     def __init__(self, env):
         self.settings = load_settings(environ=env)
-        self.services = Services(self.settings)
+        self.kits = WeatherKit(self.settings), SearchKit(self.settings)
+        self.services = self.kits[0].services
 
     async def run(self, tool, lang="en", **args):
-        context = ToolContext(self.settings, self.services, lang, search_branch=lambda _: [])
-        return await tool.run(tool.args.model_validate(args), context)
+        offered = {
+            each.name: each for kit in self.kits for each in await kit.offer(self.settings, Thread(""))
+        }
+        context = SimpleNamespace(
+            settings=self.settings, lang=lang, cite=lambda *a, **k: Citation(1, *a, **k)
+        )
+        return await offered[tool].run(ToolCall("call", tool, args), context)
 
 
 @pytest.fixture
@@ -38,7 +47,8 @@ async def open_tools(env, weather, search):
 
     yield open_
     for tools in opened:
-        await tools.services.aclose()
+        for kit in tools.kits:
+            await kit.aclose()
 
 
 @pytest.fixture

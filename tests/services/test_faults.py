@@ -6,10 +6,11 @@ import pytest
 
 from chatbot import service as client
 from chatbot.phrases import Problem
-from chatbot.tools.search import WEB
+from chatbot.weather.asking.calls import WEATHER
 from chatbot.weather.services.open_meteo import ARCHIVE, FORECAST, GEOCODING
-from chatbot.weather.tools import WEATHER
 from tests.servers.loopback import Reply
+
+WIKIPEDIA, WEB = "search_wikipedia", "search_web"
 
 
 def forecast(tools, place="東京"):

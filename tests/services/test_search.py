@@ -4,8 +4,9 @@ import json
 import pytest
 
 from chatbot.phrases import Problem
-from chatbot.tools.search import WEB, WIKIPEDIA
 from tests.servers.loopback import Reply
+
+WIKIPEDIA, WEB = "search_wikipedia", "search_web"
 
 
 def titles(result):

@@ -7,9 +7,9 @@ from pydantic import ValidationError
 from wcwidth import wcswidth
 
 from chatbot.phrases import Problem
+from chatbot.weather.asking.calls import WEATHER
 from chatbot.weather.forecast import WeatherArgs
 from chatbot.weather.forecast.terms import icon
-from chatbot.weather.tools import WEATHER
 from tests.servers.open_meteo import HOUR, true_sun, true_weather
 
 DRY = {"weather_code": 1, "precipitation": 0, "precipitation_probability": 5}

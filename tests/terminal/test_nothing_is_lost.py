@@ -93,7 +93,7 @@ def test_a_second_process_waits_says_why_and_then_sees_the_first_turn(database, 
 def test_32_processes_start_together_on_a_file_that_does_not_exist(env, chatbot):
     # Forked after the imports, so that they really do open the file at the same moment.
     script = """if True:
-        import os, sys, chatbot.cli, chatbot.cli.commands.ask, chatbot.engine.runner
+        import os, sys, chatbot.cli, chatbot.cli.commands.ask, chatbot.toolbox
         gate, opener = os.pipe()
         for number in range(32):
             if not os.fork():

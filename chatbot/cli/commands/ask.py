@@ -5,15 +5,16 @@ from argparse import Namespace
 from pathlib import Path
 
 from chatbot.cli.arguments import CHAT, arg
+from chatbot.cli.opening import open_conversation
 from chatbot.conversation import MESSAGE_BYTES, Conversation, too_large
 from chatbot.events import Outcome
-from chatbot.files.attachments import decode_text, read_attachment
+from chatbot.files.attachments import decode_text
+from chatbot.parts import File
 from chatbot.phrases import Phrase, Problem, UsageProblem
 from chatbot.plaintext import fold
 from chatbot.settings import Settings
-from chatbot.terminal.loop import Loop
-from chatbot.terminal.opening import open_conversation
-from chatbot.terminal.output import Output, choose_output
+from chatbot.terminal.choosing import choose_output
+from chatbot.terminal.output import Output
 from chatbot.terminal.style import can_draw
 
 SUMMARY = Phrase("ask one question", "1 回だけ質問する")
@@ -41,15 +42,13 @@ _EXIT_STATUS = {"ok": 0, "answered": 0, "waiting": 3, "refused": 4}
 
 def run(settings: Settings, args: Namespace) -> int:
     output = choose_output(settings.lang, sys.stderr, json=args.json, draw=can_draw(sys.stdout))
-    with open_conversation(settings, args, output) as conversation:
+    with open_conversation(settings, args, output) as (conversation, loop):
         text = "\n\n".join(filter(str.strip, (" ".join(args.text), _piped())))
         if not text and not args.attach:
             raise UsageProblem(
                 'There is nothing to ask. Try: chatbot ask "What day is it?"',
                 '質問がありません。例: chatbot ask "今日は何曜日？"',
             )
-        loop = Loop()
-        output.on_closed = loop.stop
         try:
             outcome = loop.run(conversation.attempt(_send(conversation, output, text, args)))
         finally:
@@ -59,7 +58,7 @@ def run(settings: Settings, args: Namespace) -> int:
 
 async def _send(conversation: Conversation, output: Output, text: str, args: Namespace) -> Outcome:
     try:
-        attachments = [read_attachment(path) for path in args.attach]
+        attachments = await _attachments(conversation, args)
     except Problem:
         if text:
             await conversation.keep(text)
@@ -73,6 +72,18 @@ async def _send(conversation: Conversation, output: Output, text: str, args: Nam
         await conversation.cancel()
         return "ok"
     return await conversation.send(text, attachments)
+
+
+async def _attachments(conversation: Conversation, args: Namespace) -> tuple[File, ...]:
+    if not args.attach:
+        return ()
+    from chatbot.files.attachments import gather
+
+    sees, room = await conversation.room()
+    attached = gather([*map(str, args.attach)], sees=sees, room=room)
+    for remark in attached.remarks:
+        conversation.notify(remark)
+    return attached.files
 
 
 def _piped() -> str:

@@ -5,12 +5,12 @@ from contextlib import closing
 from pathlib import Path
 
 from chatbot.cli.arguments import arg, flag
+from chatbot.cli.migrating import opened_store
 from chatbot.cli.signals import exiting_on_signals
 from chatbot.events import dump_json
 from chatbot.phrases import Phrase, UsageProblem
 from chatbot.plaintext import one_line
 from chatbot.settings import Settings
-from chatbot.store import open_store
 from chatbot.store.copying import copy_postgres
 from chatbot.store.database import Database
 from chatbot.store.sqlite import Sqlite
@@ -35,7 +35,7 @@ def run(settings: Settings, args: Namespace) -> int:
             "バックアップするデータベースがまだありません。--db と CHATBOT_DB を確認してください。",
         )
     with (
-        closing(open_store(settings)) as store,
+        opened_store(settings) as store,
         exiting_on_signals(),
         Target(path, store, "backup", overwrite=args.force).draft_path() as draft,
     ):

@@ -1,16 +1,15 @@
 """`chatbot export`: threads as Markdown, JSON or CSV."""
 
 from argparse import Namespace
-from contextlib import closing
 from pathlib import Path
 
 from chatbot.cli.arguments import VISITORS, arg, flag
+from chatbot.cli.migrating import opened_store
 from chatbot.cli.printing import count, print_pieces, remark
 from chatbot.cli.signals import exiting_on_signals
 from chatbot.phrases import Phrase
 from chatbot.plaintext import one_line
 from chatbot.settings import Settings
-from chatbot.store import open_store
 from chatbot.transfer.export import export
 from chatbot.transfer.saving import export_to_file, format_of
 
@@ -45,7 +44,7 @@ ARGUMENTS = [
 def run(settings: Settings, args: Namespace) -> int:
     path: Path | None = None if str(args.output) == "-" else args.output
     format = args.format or format_of(path) or ("json" if args.json else "md")
-    with closing(open_store(settings)) as store:
+    with opened_store(settings) as store:
         threads = (
             [store.threads.find(args.id)]
             if args.id is not None

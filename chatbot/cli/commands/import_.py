@@ -4,18 +4,18 @@ import sys
 import time
 from argparse import Namespace
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, closing, nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from chatbot.cli.arguments import arg
+from chatbot.cli.migrating import opened_store
 from chatbot.cli.printing import count, remark
 from chatbot.events import dump_json
 from chatbot.files.attachments import read_bytes, refusal
 from chatbot.phrases import Lang, Phrase
 from chatbot.plaintext import one_line
 from chatbot.settings import Settings
-from chatbot.store import open_store
 from chatbot.terminal.style import can_draw
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ def run(settings: Settings, args: Namespace) -> int:
     lang = settings.lang
     imported: list[Imported] = []
     skipped: list[Skipped] = []
-    with _open_sources(args.file) as sources, closing(open_store(settings)) as store:
+    with _open_sources(args.file) as sources, opened_store(settings) as store:
         for outcome in _with_progress(import_sources(store, sources), len(sources), lang):
             if isinstance(outcome, Imported):
                 imported.append(outcome)

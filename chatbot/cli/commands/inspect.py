@@ -2,16 +2,15 @@
 
 from argparse import Namespace
 from collections.abc import Iterator
-from contextlib import closing
 from typing import Any
 
 from chatbot.cli.arguments import ID, arg
+from chatbot.cli.migrating import opened_store
 from chatbot.cli.printing import print_pieces, remark
 from chatbot.events import dump_json
 from chatbot.phrases import Phrase
 from chatbot.plaintext import one_line
 from chatbot.settings import Settings
-from chatbot.store import open_store
 from chatbot.transfer.export import csv_lines
 
 SUMMARY = Phrase("print a thread's checkpoints", "チェックポイントを表示する")
@@ -31,7 +30,7 @@ _INSPECT_COLUMNS = ("checkpoint", "time", "turn", "step", "kind", "channel", "va
 def run(settings: Settings, args: Namespace) -> int:
     from chatbot.engine.checkpoints import own_checkpoints
 
-    with closing(open_store(settings)) as store:
+    with opened_store(settings) as store:
         thread = store.threads.find(args.id)
         checkpoints = own_checkpoints(store.db, thread.id)
         for checkpoint in checkpoints:

@@ -2,14 +2,13 @@
 
 import sys
 from argparse import Namespace
-from contextlib import closing
 
 from chatbot.cli.arguments import LIMIT, VISITORS, arg
+from chatbot.cli.migrating import opened_store
 from chatbot.cli.printing import print_rows
 from chatbot.events import dump_json
 from chatbot.phrases import Phrase, UsageProblem
 from chatbot.settings import Settings
-from chatbot.store import open_store
 from chatbot.terminal.listing import NO_HITS, ROWS, hit_rows
 from chatbot.terminal.style import Style
 
@@ -21,7 +20,7 @@ def run(settings: Settings, args: Namespace) -> int:
     text, limit = " ".join(args.text), args.limit or ROWS
     if not text.strip():
         raise UsageProblem("Give some text to search for.", "検索する語を指定してください。")
-    with closing(open_store(settings)) as store:
+    with opened_store(settings) as store:
         hits = store.search.everywhere(text, limit + 1, visitors=args.visitors)
     if args.json:
         print(dump_json([{"thread": h.thread, "turn": h.turn, "snippet": h.snippet} for h in hits[:limit]]))

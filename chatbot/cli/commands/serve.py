@@ -25,6 +25,7 @@ ARGUMENTS = [
 
 def run(settings: Settings, args: Namespace) -> int:
     require_extra("web", "fastapi")
+    from chatbot.cli.opening import open_bot
     from chatbot.web.server import run_serve
 
-    return run_serve(settings, args)
+    return run_serve(settings, args, open_bot)

@@ -2,15 +2,14 @@
 
 import sys
 from argparse import Namespace
-from contextlib import closing
 
 from chatbot.cli.arguments import ID, flag
+from chatbot.cli.migrating import opened_store
 from chatbot.events import dump_json
 from chatbot.phrases import Phrase
 from chatbot.settings import Settings
-from chatbot.store import open_store
 from chatbot.store.transcript import all_entries, entries
-from chatbot.terminal.output import choose_output
+from chatbot.terminal.choosing import choose_output
 from chatbot.terminal.style import can_draw
 
 SUMMARY = Phrase("print a thread", "スレッドを表示する")
@@ -18,7 +17,7 @@ ARGUMENTS = [ID, flag("--all", "every branch", "すべてのブランチ")]
 
 
 def run(settings: Settings, args: Namespace) -> int:
-    with closing(open_store(settings)) as store:
+    with opened_store(settings) as store:
         found = (all_entries if args.all else entries)(store, store.threads.find(args.id))
     if args.json:
         # Row numbers differ between databases; scripts have no use for them.

@@ -1,14 +1,13 @@
 """`chatbot threads`: the newest threads."""
 
 from argparse import Namespace
-from contextlib import closing
 
 from chatbot.cli.arguments import LIMIT, VISITORS
+from chatbot.cli.migrating import opened_store
 from chatbot.cli.printing import print_rows
 from chatbot.events import dump_json
 from chatbot.phrases import Phrase
 from chatbot.settings import Settings
-from chatbot.store import open_store
 from chatbot.store.records import iso_time
 from chatbot.terminal.listing import NO_THREADS, ROWS, thread_row
 
@@ -18,7 +17,7 @@ ARGUMENTS = [LIMIT, VISITORS]
 
 def run(settings: Settings, args: Namespace) -> int:
     limit = args.limit or (None if args.json else ROWS)
-    with closing(open_store(settings)) as store:
+    with opened_store(settings) as store:
         threads = store.threads.newest(limit and limit + 1, visitors=args.visitors)
     if args.json:
         rows = [

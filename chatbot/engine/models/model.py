@@ -4,30 +4,27 @@ import asyncio
 import json
 from collections.abc import AsyncGenerator, Callable, Sequence
 from contextlib import aclosing
-from dataclasses import dataclass, field
 from typing import Any, cast
 
 from langchain_core.messages import AIMessageChunk, BaseMessage, ToolCallChunk
 from langchain_core.messages.ai import add_ai_message_chunks
 
-from chatbot.engine.context.turns import Form, Turn
-from chatbot.engine.models.builtin import BuiltinModel
 from chatbot.engine.models.clients import accepts_images, build_client, context_window
 from chatbot.engine.models.faults import diagnose, ending
+from chatbot.engine.models.messages import as_langchain, as_schema
 from chatbot.engine.outcome import Unanswered
-from chatbot.engine.state import Call
+from chatbot.engine.request import Completion, Request
+from chatbot.parts import Reasoning, Text, ToolCall, Usage
 from chatbot.phrases import Phrase, Problem
 from chatbot.providers import ModelChoice
 from chatbot.settings import Settings
 from chatbot.store.records import Status
 
 Schema = dict[str, Any]
-Usage = dict[str, int]
 
 _BACK_OFF = (1, 2, 4)
 _LONGEST_WAIT = 120
 _ANSWER_TOKENS = 8_000
-_LEAST_FOR_TOOLS = 1_500  # Their descriptions alone take about 900 tokens.
 _STATUS: dict[str, Status] = {"cut": "cut", "filtered": "rejected", "rejected": "rejected"}
 _ENDINGS: dict[Status, Phrase] = {
     "length": Phrase(
@@ -46,47 +43,37 @@ _ENDINGS: dict[Status, Phrase] = {
 
 class ModelFault(Unanswered):
     def __init__(self, phrase: Phrase, status: Status, kind: str, usage: Usage | None = None) -> None:
-        super().__init__(phrase, status, {"usage": usage} if usage else {})
+        super().__init__(phrase, status, usage)
         self.kind = kind
 
 
-@dataclass
-class Completion:
-    text: str = ""
-    calls: list[Call] = field(default_factory=list)
-    usage: Usage | None = None
-
-
 class Model:
-    """A chat model, and what this process has learned about it."""
+    """A chat model, with its window."""
 
     def __init__(self, choice: ModelChoice, settings: Settings) -> None:
         self.choice = choice
-        self.client = BuiltinModel(settings=settings) if choice.builtin else build_client(choice)
-        self.takes_tools = True
-        self.takes_images = not choice.builtin and accepts_images(self.client) is not False
-        window = 0 if choice.builtin else context_window(choice, self.client)
+        self.client = build_client(choice)
+        self.takes_images = accepts_images(self.client) is not False
+        window = context_window(choice, self.client)
         self.budget = settings.context_tokens or window - min(window // 4, _ANSWER_TOKENS)
-        self.shrunk_budgets: dict[str, int] = {}  # By thread, once the server has reported an overflow.
-        self.last_window: dict[tuple[int, Form], Turn] = {}
 
-    @property
-    def routes(self) -> bool:
-        """Whether it chooses tools itself. If not, the built-in interpreter does."""
-        return not self.choice.builtin and self.takes_tools and self.budget >= _LEAST_FOR_TOOLS
+    async def aclose(self) -> None:
+        if http := getattr(self.client, "http_async_client", None):
+            await http.aclose()
 
     async def complete(
         self,
-        messages: Sequence[BaseMessage],
-        tools: Sequence[Schema],
+        request: Request,
         notify: Callable[[Phrase], None],
-        on_text: Callable[[str], None] = lambda _: None,
+        on_piece: Callable[[Text | Reasoning], None] = lambda _: None,
     ) -> Completion:
         """Raises ModelFault unless the reply is whole, so a cut tool call never runs."""
         pieces: list[str] = []
+        messages = as_langchain(request)
+        tools = [as_schema(function) for function in request.functions if request.may_call]
         for pause in (*_BACK_OFF, None):
             try:
-                merged = await self._stream(messages, tools, pieces, on_text)
+                merged = await self._stream(messages, tools, pieces, lambda text: on_piece(Text(text)))
                 break
             except Problem:
                 raise
@@ -105,10 +92,11 @@ class Model:
             )
             await asyncio.sleep(seconds)
         used = merged.usage_metadata
-        usage = {"input": used["input_tokens"], "output": used["output_tokens"]} if used else None
+        usage = Usage(used["input_tokens"], used["output_tokens"]) if used else None
         if (end := ending(merged.response_metadata)) != "complete":
             raise ModelFault(_ENDINGS[end], end, "cut", usage)
-        return Completion("".join(pieces), [_call(chunk) for chunk in merged.tool_call_chunks], usage)
+        calls = (_call(chunk, index) for index, chunk in enumerate(merged.tool_call_chunks))
+        return Completion((*([Text("".join(pieces))] if pieces else []), *calls), usage)
 
     async def _stream(
         self,
@@ -136,12 +124,13 @@ def _small_int(digits: str) -> int | str:
     return int(digits) if len(digits) < 19 else digits  # A checkpoint holds 64 bits.
 
 
-def _call(chunk: ToolCallChunk) -> Call:
+def _call(chunk: ToolCallChunk, index: int) -> ToolCall:
     # LangChain's own parser would repair broken JSON into a call that was never made.
     try:
         args = json.loads(chunk["args"] or "{}", parse_int=_small_int, parse_constant=str)
     except (ValueError, RecursionError):
         args = None
+    call_id, name = chunk["id"] or f"call_{index}", chunk["name"] or ""
     if isinstance(args, dict):
-        return {"name": chunk["name"] or "", "args": args}
-    return {"name": chunk["name"] or "", "args": {}, "malformed": True}
+        return ToolCall(call_id, name, args)
+    return ToolCall(call_id, name, {}, barred="Not run: the arguments were not a JSON object.")

@@ -2,41 +2,38 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from chatbot.conversation import read_uuid
 from chatbot.events import Outcome
 from chatbot.phrases import UsageProblem
 from chatbot.plaintext import fold, one_line
-from chatbot.store.threads import TITLE_LENGTH
-from chatbot.store.transcript import branch_holding
-from chatbot.terminal.commands.chatting import typed_path
 from chatbot.terminal.listing import NO_HITS, NO_THREADS, ROWS, confirm_delete, hit_rows, is_yes, thread_row
-from chatbot.terminal.registry import command
-
-if TYPE_CHECKING:
-    from chatbot.terminal.session import Session
+from chatbot.terminal.registry import command, typed_path
+from chatbot.terminal.session import Session, is_quit
 
 
-def _threads(session: "Session") -> Iterator[tuple[str, str]]:
-    for thread in session.store.threads.newest(ROWS):
+def _threads(session: Session) -> Iterator[tuple[str, str]]:
+    for thread in session.bot.threads(ROWS):
         yield thread.id[:8], one_line(thread.title or "", 40)
 
 
 @command("/threads", "pick a thread; type to filter", "スレッドを選ぶ（入力で絞り込み）")
-async def threads(session: "Session", _: str) -> Outcome | None:
-    found = session.store.threads.newest(None if session.pick else ROWS)
+async def threads(session: Session, _: str) -> Outcome | None:
+    found = session.bot.threads(None if session.pick else ROWS)
     if not found:
         session.say(*NO_THREADS)
     elif session.pick is None:
         session.output.say("\n".join(f"{thread.id}  {thread_row(thread, session.lang)}" for thread in found))
     elif line := await session.pick(found):
-        return await session.interpret(line)
+        if is_quit(line):
+            raise SystemExit(0)
+        return session.switch(read_uuid(line) or line)
     return None
 
 
 @command("/search TEXT", "find words in every thread and branch", "すべてのスレッドとブランチを検索")
-async def search(session: "Session", argument: str) -> None:
-    session.hits = session.store.search.everywhere(argument, ROWS // 2)
+async def search(session: Session, argument: str) -> None:
+    session.hits = session.bot.search(argument, ROWS // 2)
     if not session.hits:
         session.say(*NO_HITS)
         return
@@ -51,23 +48,23 @@ async def search(session: "Session", argument: str) -> None:
     "検索結果 N、または ID の先頭でスレッドを開く",
     _threads,
 )
-async def open_(session: "Session", argument: str) -> Outcome:
+async def open_(session: Session, argument: str) -> Outcome:
     hits = {str(number): hit for number, hit in enumerate(session.hits, 1)}
     if (hit := hits.get(fold(argument))) is None:
-        return session.switch(session.store.threads.find(argument).id)
-    thread = session.store.threads.find(hit.thread)
+        return session.switch(session.bot.find(argument).id)
+    thread = session.bot.find(hit.thread)
     session.conversation.open(thread.id)
-    if (branch := branch_holding(session.store, thread, hit.message)) != thread.branch:
+    if (branch := session.conversation.history.branch_holding(hit.message)) != thread.branch:
         await session.conversation.move_to_branch(branch)
         session.say(f"Moved to branch {branch}.", f"ブランチ {branch} に移りました。")
     return session.switch(thread.id, showing=hit.turn)
 
 
 @command("/title [TEXT]", "show or change the thread's title", "スレッドの題名を表示、または変更する")
-async def title(session: "Session", argument: str) -> None:
+async def title(session: Session, argument: str) -> None:
     if argument:
-        session.conversation.set("title", one_line(argument, TITLE_LENGTH * 3))
-    text = one_line(session.conversation.thread.title or "-", TITLE_LENGTH * 3)
+        session.conversation.preferences.set_title(argument)
+    text = one_line(session.conversation.thread.title or "-", 200)
     session.say(f"Title: {text}", f"題名: {text}")
 
 
@@ -77,26 +74,21 @@ async def title(session: "Session", argument: str) -> None:
     "このスレッドを .md、.json、.csv で保存する",
     "path",
 )
-async def export(session: "Session", argument: str) -> None:
-    from chatbot.transfer.saving import export_to_file
-
+async def export(session: Session, argument: str) -> None:
     thread = _stored(session)
     path = typed_path(argument) if argument else Path(f"chat-{thread[:8]}.md")
-    export_to_file(
-        session.store, [session.conversation.thread], path, None, overwrite=False, lang=session.lang
-    )
+    session.conversation.export(path)
     shown = one_line(str(path.absolute()), 400)
     session.say(f"Saved {shown}", f"{shown} に保存しました。")
 
 
 @command("/delete [--yes]", "erase this thread, after asking", "このスレッドを消去する（確認あり）")
-async def delete(session: "Session", argument: str) -> Outcome | None:
+async def delete(session: Session, argument: str) -> Outcome | None:
     _stored(session)
 
     async def erase_if_confirmed(reply: str) -> Outcome | None:
         if is_yes(reply):
-            await session.conversation.delete()
-            session.say("Deleted.", "消去しました。")
+            session.say(*await session.conversation.delete() or ("Deleted.", "消去しました。"))
             session.recap()
             return None
         session.say("Not deleted.", "消去しませんでした。")
@@ -118,7 +110,7 @@ async def delete(session: "Session", argument: str) -> Outcome | None:
     return None
 
 
-def _stored(session: "Session") -> str:
-    if session.store.threads.get(session.conversation.id) is None:
+def _stored(session: Session) -> str:
+    if not session.conversation.history.exists:
         raise UsageProblem("This thread has no turns yet.", "このスレッドにはまだターンがありません。")
     return session.conversation.id

@@ -1,46 +1,39 @@
 """Time travel."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
+from chatbot.conversation import BranchNode
 from chatbot.events import Outcome
 from chatbot.phrases import Phrase, UsageProblem
 from chatbot.plaintext import one_line, printable
-from chatbot.store.records import Branch
 from chatbot.terminal.registry import command, number, optional_number
+from chatbot.terminal.session import Session
 from chatbot.terminal.style import BOLD
-
-if TYPE_CHECKING:
-    from chatbot.terminal.session import Session
 
 _TURNS_OFFERED = 30
 _DEEPEST_INDENT = 12
 
 
-def _turns(session: "Session") -> Iterator[tuple[str, str]]:
-    thread = session.conversation.thread
-    for message in reversed(session.store.messages.path(thread.head, thread.turns - _TURNS_OFFERED)):
+def _turns(session: Session) -> Iterator[tuple[str, str]]:
+    for message in reversed(session.conversation.history.messages(_TURNS_OFFERED)):
         if message.kind == "prompt":
             yield str(message.turn), one_line(message.content, 40)
 
 
-def _branches(session: "Session") -> Iterator[tuple[str, str]]:
-    for branch in session.store.threads.branches(session.conversation.id):
+def _branches(session: Session) -> Iterator[tuple[str, str]]:
+    for branch in session.conversation.history.branches():
         yield str(branch.number), _describe(session, branch)
 
 
-def _describe(session: "Session", branch: Branch) -> str:
-    prompt = next((m for m in session.store.messages.back_from(branch.head) if m.kind == "prompt"), None)
-    if prompt is None or branch.head is None:
+def _describe(session: Session, branch: BranchNode) -> str:
+    if not branch.turn:
         return Phrase("empty", "空").say(session.lang)
-    words = one_line(prompt.content, 30)
-    if answer := one_line(session.store.messages.get(branch.head).content, 30):
-        words += f" → {answer}" * (branch.head != prompt.id)
-    return Phrase(f"turn {prompt.turn}: {words}", f"ターン {prompt.turn}: {words}").say(session.lang)
+    words = " → ".join(filter(None, (one_line(branch.prompt, 30), one_line(branch.answer, 30))))
+    return Phrase(f"turn {branch.turn}: {words}", f"ターン {branch.turn}: {words}").say(session.lang)
 
 
 @command("/retry", "run the last turn again, on a new branch", "直前のターンを新しいブランチでやり直す")
-async def retry(session: "Session", _: str) -> Outcome:
+async def retry(session: Session, _: str) -> Outcome:
     session.output.begin_turn()
     return await session.conversation.retry()
 
@@ -51,13 +44,13 @@ async def retry(session: "Session", _: str) -> Outcome:
     "ターン N まで戻る（省略すると 1 つ戻る）",
     _turns,
 )
-async def rewind(session: "Session", argument: str) -> None:
+async def rewind(session: Session, argument: str) -> None:
     conversation = session.conversation
     left = conversation.thread.branch
     await conversation.rewind(optional_number(argument))
     thread = conversation.thread
     session.recap()
-    undo = left if left != thread.branch else session.store.threads.branches(thread.id)[left - 1].parent
+    undo = left if left != thread.branch else conversation.history.branches()[left - 1].parent
     session.say(
         f"Back at turn {thread.turns}, on branch {thread.branch}. The later turns are kept: /branch {undo}",
         f"ターン {thread.turns} に戻りました（ブランチ {thread.branch}）。その後の会話は /branch {undo} に残っています。",
@@ -71,7 +64,7 @@ async def rewind(session: "Session", argument: str) -> None:
     "ターン N の質問を書き直す（新しいブランチ）",
     _turns,
 )
-async def edit(session: "Session", argument: str) -> Outcome | None:
+async def edit(session: Session, argument: str) -> Outcome | None:
     first, *text = argument.split(maxsplit=1)
     turn = number(first)
 
@@ -81,7 +74,7 @@ async def edit(session: "Session", argument: str) -> Outcome | None:
 
     if text:
         return await send(text[0])
-    old = session.conversation.prompt_of(turn)
+    old = session.conversation.history.turn(turn)[0].content
     if session.pick is None:
         raise UsageProblem("Give the new text: /edit N TEXT", "新しい文を指定してください: /edit N TEXT")
     session.follow, session.prefill = send, printable(old)
@@ -93,10 +86,10 @@ async def edit(session: "Session", argument: str) -> Outcome | None:
 
 
 @command("/branches", "draw the tree of branches", "ブランチの木を表示")
-async def branches(session: "Session", _: str) -> None:
+async def branches(session: Session, _: str) -> None:
     thread = session.conversation.thread
-    children: dict[int | None, list[Branch]] = {}
-    for branch in session.store.threads.branches(thread.id) or [Branch(1, None, None, None)]:
+    children: dict[int | None, list[BranchNode]] = {}
+    for branch in session.conversation.history.branches():
         children.setdefault(branch.parent, []).append(branch)
     rows, pending = [], [(children[None][0], "", "")]
     while pending:
@@ -112,7 +105,7 @@ async def branches(session: "Session", _: str) -> None:
 
 
 @command("/branch N", "move to a branch", "ブランチ N に移る", _branches)
-async def branch(session: "Session", argument: str) -> None:
+async def branch(session: Session, argument: str) -> None:
     await session.conversation.move_to_branch(number(argument))
     session.switch(session.conversation.id)
 
@@ -123,7 +116,7 @@ async def branch(session: "Session", argument: str) -> None:
     "ターン N（省略すると現在）から新しいスレッドに分ける",
     _turns,
 )
-async def fork(session: "Session", argument: str) -> None:
+async def fork(session: Session, argument: str) -> None:
     origin = session.conversation.id
     await session.conversation.fork(optional_number(argument))
     session.say(f"Forked from {origin}", f"{origin} から分岐しました。")
@@ -136,7 +129,7 @@ async def fork(session: "Session", argument: str) -> None:
     "直前のターン（またはターン N）のチェックポイントを表示",
     _turns,
 )
-async def steps(session: "Session", argument: str) -> None:
+async def steps(session: Session, argument: str) -> None:
     turn = optional_number(argument)
     found = await session.conversation.steps(turn)
     session.steps_turn = turn
@@ -156,7 +149,7 @@ async def steps(session: "Session", argument: str) -> None:
     "run on from a step that /steps listed, on a new branch",
     "/steps のステップから新しいブランチで再実行する",
 )
-async def replay(session: "Session", argument: str) -> Outcome:
+async def replay(session: Session, argument: str) -> Outcome:
     step, turn = number(argument), session.steps_turn
     session.output.begin_turn()
     return await session.conversation.replay(step, turn)

@@ -119,7 +119,7 @@ class _Interview:
             self.answers["CHATBOT_LOCATION"] = town
 
     def try_model(self) -> bool:
-        from chatbot.engine.probes import probe_model
+        from chatbot.probes import probe_model
 
         try:
             choice = self._choice()

@@ -15,7 +15,7 @@ from chatbot.parts import Json
 from chatbot.phrases import UsageProblem
 from chatbot.plaintext import one_line
 from chatbot.redaction import is_secret
-from chatbot.settings import Settings, read_env_file, user_path
+from chatbot.settings import Settings, parse_env, read_text, user_path
 from chatbot.tools.mcp.config import ConfigFile
 
 CALL_SECONDS = 300.0
@@ -152,7 +152,8 @@ class _Reader:
 
     def _env_file(self) -> dict[str, str]:
         path = self._text("envFile")
-        statements = read_env_file(self.file.project / user_path(path)) if path else []
+        file = self.file.project / user_path(path or "")
+        statements = parse_env(read_text(file).text, file) if path else []
         return {each.key: each.value for each in statements if each.key and each.value is not None}
 
     def _text(self, key: str) -> str:

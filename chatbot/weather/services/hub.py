@@ -3,8 +3,6 @@
 from chatbot.phrases import Lang
 from chatbot.service import Pool
 from chatbot.settings import Settings
-from chatbot.tools.tavily import Tavily
-from chatbot.tools.wikipedia import Wikipedia
 from chatbot.weather.services import geocoding
 from chatbot.weather.services.open_meteo import OpenMeteo
 from chatbot.weather.services.places import Place
@@ -16,14 +14,11 @@ class Services:
     def __init__(self, settings: Settings) -> None:
         self._pool = Pool()
         self.open_meteo = OpenMeteo(settings, self._pool)
-        self.wikipedia = Wikipedia(settings, self._pool)
-        self.tavily = Tavily(settings, self._pool)
 
     async def find_place(self, name: str, lang: Lang) -> Place | None:
         """None if there is no such place. Raises Problem if the geocoder fails."""
         return await geocoding.find_place(self.open_meteo, name, lang)
 
     async def aclose(self) -> None:
-        for client in (self.open_meteo, self.wikipedia, self.tavily):
-            await client.aclose()
+        await self.open_meteo.aclose()
         await self._pool.aclose()

@@ -58,9 +58,8 @@ async def _answer(caller: Caller, thread: str | None, text: str) -> Answer | JSO
 
     def collect(event: Event) -> None:
         events.append(event)
-        # Read now, while the result is the head: a racing turn may follow this one.
-        if isinstance(event, ToolResult) and "card" in event.data and (result := conversation.head):
-            forecasts.append(result.content)
+        if isinstance(event, ToolResult) and "card" in event.data:
+            forecasts.append(event.text)
 
     conversation = caller.conversation(thread, collect)
     turn = caller.turns.start(conversation, caller.sending(text))

@@ -6,9 +6,8 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
+from chatbot.conversation import Hit, Thread
 from chatbot.events import Event, Question
-from chatbot.store.records import Hit, Thread
-from chatbot.store.transcript import entries
 from chatbot.web.caller import Calling
 
 Count = Annotated[int, Query(ge=1, le=1_000_000)]
@@ -27,7 +26,7 @@ class Summary(BaseModel):
 
 class Transcript(Summary):
     entries: list[dict[str, Any]] = Field(description="As `chatbot show --json` prints them.")
-    question: Question | None = Field(description="What the thread is waiting for.")
+    question: dict[str, Any] | None = Field(description="What the thread is waiting for.")
 
 
 def _summary(thread: Thread) -> dict[str, Any]:
@@ -40,21 +39,29 @@ async def show(thread: str, caller: Calling, last: Count = 1_000_000) -> Transcr
     """The last turns of the current branch, oldest first."""
     found = caller.thread(thread)
     raised: list[Event] = []
-    caller.conversation(thread, raised.append).raise_question()
+    conversation = caller.conversation(thread, raised.append)
+    conversation.raise_question()
     return Transcript(
         **_summary(found),
-        entries=[caller.told.entry(entry) for entry in entries(caller.store, found, last)],
-        question=next((event for event in raised if isinstance(event, Question)), None),
+        entries=[caller.told.entry(entry) for entry in conversation.history.entries(last)],
+        question=next(
+            (
+                {"missing": q.missing, "text": q.text, "choices": q.choices}
+                for q in raised
+                if isinstance(q, Question)
+            ),
+            None,
+        ),
     )
 
 
 @owner_router.get("/threads")
 async def threads(caller: Calling, limit: Count = 50) -> list[Summary]:
     """Newest first."""
-    return [Summary(**_summary(thread)) for thread in caller.store.threads.newest(limit)]
+    return [Summary(**_summary(thread)) for thread in caller.bot.threads(limit)]
 
 
 @owner_router.get("/search")
 async def search(q: Annotated[str, Query(max_length=400)], caller: Calling, limit: Count = 50) -> list[Hit]:
     """Messages that hold the text, newest first, on any branch."""
-    return caller.store.search.everywhere(q, limit)
+    return caller.bot.search(q, limit)

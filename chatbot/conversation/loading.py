@@ -1,0 +1,56 @@
+"""Loading the engine on a thread of its own, because its libraries take ten times as long to import as the rest."""
+
+import asyncio
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import AbstractContextManager, nullcontext, suppress
+from typing import TYPE_CHECKING
+
+from chatbot.providers import ModelChoice
+
+if TYPE_CHECKING:
+    from chatbot.engine.engine import Engine
+
+Surround = Callable[[], AbstractContextManager[object]]
+WarmUp = Callable[[], None]
+
+
+class Loader:
+    def __init__(self, build: Callable[[], "Engine"], surround: Surround | None) -> None:
+        self._build = build
+        self._surround = surround or nullcontext
+        self._engine: Future[Engine] | None = None
+
+    def start(self, model: ModelChoice | None = None, warm_up: WarmUp | None = None) -> "Future[Engine]":
+        """A caller that has time to spare passes its own `warm_up`, and the tools then warm up too."""
+        if self._engine is None or (self._engine.done() and self._engine.exception()):
+            self._engine = Future()
+            self._engine.set_running_or_notify_cancel()  # Ctrl-C cancels a turn, never the loading.
+            threading.Thread(target=self._load, args=(self._engine, model, warm_up), daemon=True).start()
+        return self._engine
+
+    async def engine(self, model: ModelChoice | None = None) -> "Engine":
+        loading = self.start(model)
+        return loading.result() if loading.done() else await asyncio.wrap_future(loading)
+
+    async def aclose(self) -> None:
+        """An engine that is still loading has opened nothing but the store, and is not waited for."""
+        if self._engine and self._engine.done() and not self._engine.exception():
+            await self._engine.result().aclose()
+
+    def _load(self, loaded: "Future[Engine]", model: ModelChoice | None, warm_up: WarmUp | None) -> None:
+        try:
+            with self._surround():
+                engine = self._build()
+                if model and not model.builtin:
+                    with suppress(Exception):  # The first turn meets the same fault, and reports it.
+                        engine.load_model(model)
+                loaded.set_result(engine)
+                if warm_up:
+                    with suppress(Exception):  # Likewise.
+                        warm_up()
+                        for kit in engine.kits:
+                            kit.warm_up()
+        except BaseException as error:
+            loaded.set_exception(error)

@@ -1,0 +1,109 @@
+"""What the user has chosen for a thread: its model, instructions, persona, effort, tools and documents."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from chatbot.conversation.history import History
+from chatbot.conversation.persona import document_sets, effort_level, with_persona
+from chatbot.phrases import Phrase, Problem, UsageProblem
+from chatbot.plaintext import one_line
+from chatbot.providers import ModelChoice, choose_model, choose_on_server
+from chatbot.settings import Settings
+from chatbot.store.records import Options
+
+
+class Preferences:
+    def __init__(self, settings: Settings, history: History) -> None:
+        self.history = history
+        self._settings = settings
+        # A model chosen in this sitting outranks the one that a thread was left with.
+        self._chosen = settings.get("CHATBOT_MODEL") if settings.source("CHATBOT_MODEL") == "option" else None
+
+    @property
+    def model(self) -> ModelChoice:
+        """Raises Problem where the thread's history would go to a server that nobody chose for it."""
+        thread = self.history.thread
+        if self._chosen or not thread.server:
+            return choose_model(self._settings, self._chosen or thread.model)
+        if choice := choose_on_server(self._settings, thread.model or "", thread.server):
+            return choice
+        model, server = one_line(thread.model or "", 80), one_line(thread.server, 200)
+        raise UsageProblem(
+            f"This thread was last answered by {model} at {server}, which these settings do not reach. "
+            "Start with the same settings, or move it with -m or /model and then /retry.",
+            f"このスレッドには {server} の {model} が答えていましたが、今の設定では使えません。"
+            "同じ設定で起動するか、-m か /model でモデルを選んでから /retry してください。",
+        )
+
+    @property
+    def default_model(self) -> ModelChoice:
+        return choose_model(self._settings)
+
+    @property
+    def model_name(self) -> str:
+        try:
+            return self.model.spec
+        except Problem:  # The thread's own model, which is not set up here.
+            return f"{self._chosen or self.history.thread.model or self._settings.get('CHATBOT_MODEL')} (?)"
+
+    def choose(
+        self, persona: str | None, system: str | None, effort: str | None, docs: Sequence[str]
+    ) -> tuple[Phrase, ...]:
+        """Apply whichever of a command's options were given, all or none. The others outrank the persona."""
+        if persona is system is effort is None and not docs:
+            return ()
+        with self.history.store.db.transaction():
+            remarks = () if persona is None else self.set_persona(persona)
+            if system is not None:
+                self.set_system(system.strip() or None)
+            if effort is not None:
+                self.set_effort(effort)
+            if docs:
+                self.set_docs(docs)
+        return remarks
+
+    def set_model(self, spec: str) -> None:
+        choice = choose_model(self._settings, spec)
+        self._set(model=choice.spec, server=choice.url or None)
+        self._chosen = choice.spec
+
+    def answered_by(self, choice: ModelChoice) -> None:
+        thread = self.history.thread
+        if (thread.model, thread.server) != (choice.spec, choice.url):
+            self._set(model=choice.spec, server=choice.url)
+
+    def set_title(self, title: str) -> None:
+        self._set(title=one_line(title, 180))
+
+    def set_system(self, instructions: str | None) -> None:
+        self._set(system=instructions)
+
+    def set_persona(self, name: str | None) -> tuple[Phrase, ...]:
+        """None removes it. Gives what the user should know of its file."""
+        old = self.history.thread
+        if name is None:
+            self._set(system=None, options=Options(tools_off=old.options.tools_off))
+            return ()
+        new, remarks = with_persona(old, name, self._settings)
+        self._set(system=new.system, options=new.options, model=new.model, server=new.server)
+        if new.model != old.model and self._settings.source("CHATBOT_MODEL") != "option":
+            self._chosen = None
+        return remarks
+
+    def set_effort(self, level: str | None) -> None:
+        """None leaves it to the provider."""
+        self.set_options(effort=effort_level(level) if level else "")
+
+    def set_docs(self, names: Sequence[str]) -> None:
+        self.set_options(docs=document_sets(names, self._settings))
+
+    def set_options(self, **changes: Any) -> None:
+        """Change fields of `Options`, such as `docs` or `tools_off`."""
+        self._set(options=replace(self.history.thread.options, **changes))
+
+    def _set(self, **fields: str | Options | None) -> None:
+        store, thread = self.history.store, self.history.blank
+        with store.db.transaction():
+            store.threads.create(thread)
+            store.threads.set(thread.id, **fields)

@@ -1,0 +1,1 @@
+"""What the model is sent. `builder` is the one place that decides it."""

@@ -1,0 +1,48 @@
+"""Which of the kits' tools a thread is offered."""
+
+from collections.abc import Callable, Sequence
+
+from chatbot.engine.tool import Kit, Tool
+from chatbot.phrases import Phrase
+from chatbot.settings import Settings
+from chatbot.store.records import Options, Thread
+
+
+class FixedKit(Kit):
+    def __init__(self, settings: Settings, tools: Sequence[Tool]) -> None:
+        super().__init__(settings)
+        self._tools = tools
+
+    async def offer(self, settings: Settings, thread: Thread) -> Sequence[Tool]:
+        return self._tools
+
+
+async def available(
+    kits: Sequence[Kit], settings: Settings, thread: Thread, notify: Callable[[Phrase], None]
+) -> list[Tool]:
+    """The tools that the settings allow, whether or not the thread has them switched on."""
+    if settings.switch("CHATBOT_NO_TOOLS"):
+        return []
+    tools: list[Tool] = []
+    for kit in kits:
+        if kit.guarded or not (thread.public or settings.guard):
+            tools += await kit.offer(settings, thread)
+            for remark in kit.remarks():
+                notify(remark)
+    off = disabled(kits, settings, tools)
+    return [tool for tool in tools if tool.name.casefold() not in off]
+
+
+def disabled(kits: Sequence[Kit], settings: Settings, tools: Sequence[Tool] = ()) -> set[str]:
+    """A mistyped name is refused, since the tool that it meant would stay on."""
+    off = set((settings.get("CHATBOT_DISABLED_TOOLS") or "").casefold().replace(",", " ").split())
+    known = [*(name for kit in kits for name in kit.tool_names), *(tool.name for tool in tools)]
+    if off - {name.casefold() for name in known}:
+        raise settings.invalid("CHATBOT_DISABLED_TOOLS", ", ".join(dict.fromkeys(known)))
+    return off
+
+
+def is_on(tool: Tool, options: Options) -> bool:
+    names = {tool.name, tool.group}
+    chosen = options.tools is None or tool.recalls or tool.unprompted or names & {*options.tools}
+    return bool(chosen) and not names & {*options.tools_off}
