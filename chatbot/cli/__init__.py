@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import NoReturn
 
 from chatbot.cli import commands
-from chatbot.cli.arguments import options_of
+from chatbot.cli.arguments import check_thread_options, options_of
 from chatbot.cli.parser import build_parser
 from chatbot.phrases import Lang, Phrase, Problem
 from chatbot.plaintext import printable
@@ -21,12 +21,17 @@ _DISK_FULL = Phrase(
 )
 
 
-def run(argv: list[str]) -> int:
-    lang: Lang = "en"
+def _lang() -> Lang:
     with suppress(Problem):  # --help works whatever the state of the .env.
-        lang = load_settings().lang
+        return load_settings().lang
+    return "en"
+
+
+def run(argv: list[str]) -> int:
+    lang = _lang()
     try:
         args = build_parser(lang, argv).parse_args(argv)
+        check_thread_options(args)
         settings = load_settings(options_of(args), args.env_file)
         lang = settings.lang
         if args.command:
@@ -56,6 +61,10 @@ def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    if "_ARGCOMPLETE" in os.environ:  # A shell is asking what may follow.
+        from chatbot.cli.completing import complete
+
+        complete(_lang())
     try:
         status = run(sys.argv[1:])
     except SystemExit as leaving:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from chatbot import __version__
-from chatbot.phrases import Phrase
+from chatbot.phrases import Phrase, UsageProblem
 
 Argument = tuple[tuple[str, ...], Phrase, dict[str, Any]]
 
@@ -47,6 +47,9 @@ SHARED = [
     ),
     flag("--json", "print JSON", "JSON で出力する"),
 ]
+LATEST = arg(
+    "-c --continue", "take the latest thread", "最新のスレッドを使う", action="store_true", dest="latest"
+)
 CHAT = [
     arg(
         "-t --thread",
@@ -54,13 +57,7 @@ CHAT = [
         "再開するスレッドの ID（先頭の一部でも可）",
         metavar="ID",
     ),
-    arg(
-        "-c --continue",
-        "resume the latest thread",
-        "最新のスレッドを再開する",
-        action="store_true",
-        dest="latest",
-    ),
+    LATEST,
     arg("--system", "set the thread's instructions", "スレッドへの指示を設定する", metavar="TEXT"),
     arg(
         "-p --persona", "use personas/NAME.md of the home", "ホームの personas/NAME.md を使う", metavar="NAME"
@@ -98,4 +95,16 @@ def options_of(args: Namespace) -> dict[str, str | None]:
         "CHATBOT_NO_TOOLS": "1" if args.no_tools else None,
         "CHATBOT_MCP_CONFIG": args.mcp_config,
         "CHATBOT_ALLOW": " ".join(args.allow or ()),
+        "CHATBOT_SERVER": getattr(args, "server", None),
     }
+
+
+def check_thread_options(args: Namespace) -> None:
+    """Each of them may stand before the command or after it, so argparse cannot compare them."""
+    if args.thread is not None and args.latest:
+        raise UsageProblem("Give -t or -c, not both.", "-t と -c は同時に指定できません。")
+    if args.no_save and (args.thread is not None or args.latest):
+        raise UsageProblem(
+            "--no-save always starts a new thread. Leave out -t and -c.",
+            "--no-save は常に新しいスレッドで始まります。-t と -c は外してください。",
+        )

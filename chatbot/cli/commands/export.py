@@ -3,10 +3,11 @@
 from argparse import Namespace
 from pathlib import Path
 
-from chatbot.cli.arguments import VISITORS, arg, flag
+from chatbot.cli.arguments import LATEST, VISITORS, arg, flag
 from chatbot.cli.migrating import opened_store
 from chatbot.cli.printing import count, print_pieces, remark
 from chatbot.cli.signals import exiting_on_signals
+from chatbot.cli.threads import named_thread
 from chatbot.phrases import Phrase
 from chatbot.plaintext import one_line
 from chatbot.settings import Settings
@@ -22,6 +23,7 @@ ARGUMENTS = [
         nargs="?",
         metavar="ID",
     ),
+    LATEST,
     arg(
         "-f --format",
         "by default, from the file's name",
@@ -45,11 +47,8 @@ def run(settings: Settings, args: Namespace) -> int:
     path: Path | None = None if str(args.output) == "-" else args.output
     format = args.format or format_of(path) or ("json" if args.json else "md")
     with opened_store(settings) as store:
-        threads = (
-            [store.threads.find(args.id)]
-            if args.id is not None
-            else store.threads.newest(visitors=args.visitors)
-        )
+        thread = named_thread(store, args)
+        threads = [thread] if thread else store.threads.newest(visitors=args.visitors)
         if path is None:
             print_pieces(export(store, threads, format, settings.lang))
         else:
