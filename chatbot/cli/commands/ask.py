@@ -2,16 +2,11 @@
 
 import sys
 from argparse import Namespace
-from pathlib import Path
 
-from chatbot.cli.arguments import CHAT, arg
-from chatbot.cli.opening import open_conversation
-from chatbot.conversation import MESSAGE_BYTES, Conversation, too_large
-from chatbot.events import Outcome
-from chatbot.files.attachments import decode_text
-from chatbot.parts import File
-from chatbot.phrases import Phrase, Problem, UsageProblem
-from chatbot.plaintext import fold
+from chatbot.cli.arguments import CHAT, arg, flag
+from chatbot.cli.asking.question import Attach, Question
+from chatbot.parts import Json
+from chatbot.phrases import Phrase, UsageProblem
 from chatbot.settings import Settings
 from chatbot.terminal.choosing import choose_output
 from chatbot.terminal.output import Output
@@ -24,72 +19,55 @@ ARGUMENTS = [
         "the question; piped input is added",
         "質問（パイプ入力も追加されます）",
         nargs="*",
+        action="extend",
         metavar="TEXT",
     ),
     arg(
         "-a --attach",
-        "add a text file, PDF or image",
-        "テキスト、PDF、画像を添付する",
-        action="append",
-        type=Path,
+        "add files, folders, globs or URLs",
+        "ファイル、フォルダ、glob、URL を添付する",
+        nargs="+",
+        action=Attach,
         default=[],
         metavar="PATH",
     ),
+    arg(
+        "--schema",
+        "print only JSON that fits this JSON Schema",
+        "この JSON Schema に合う JSON だけを出力する",
+        metavar="JSON|FILE",
+    ),
+    flag("--code", "print only the first code block", "最初のコードブロックだけを出力する"),
+    flag("--no-stdin", "leave standard input unread", "標準入力を読まない"),
+    arg("--server", "run the turn on a `chatbot serve`", "`chatbot serve` 上で実行する", metavar="URL"),
     *CHAT,
 ]
-_EXIT_STATUS = {"ok": 0, "answered": 0, "waiting": 3, "refused": 4}
 
 
 def run(settings: Settings, args: Namespace) -> int:
-    output = choose_output(settings.lang, sys.stderr, json=args.json, draw=can_draw(sys.stdout))
-    with open_conversation(settings, args, output) as (conversation, loop):
-        text = "\n\n".join(filter(str.strip, (" ".join(args.text), _piped())))
-        if not text and not args.attach:
-            raise UsageProblem(
-                'There is nothing to ask. Try: chatbot ask "What day is it?"',
-                '質問がありません。例: chatbot ask "今日は何曜日？"',
-            )
-        try:
-            outcome = loop.run(conversation.attempt(_send(conversation, output, text, args)))
-        finally:
-            output.write(f"Thread ID: {conversation.id}\n", sys.stderr)
-        return conversation.problem.exit_status if conversation.problem else _EXIT_STATUS[outcome]
+    output, schema = _output(settings, args)
+    question = Question(args, schema, output)
+    if args.server != "" and settings.get("CHATBOT_SERVER"):
+        from chatbot.cli.asking.remote import ask
+    else:
+        from chatbot.cli.asking.local import ask
+    return ask(question, settings, args, output) or int(getattr(output, "misshapen", False))
 
 
-async def _send(conversation: Conversation, output: Output, text: str, args: Namespace) -> Outcome:
-    try:
-        attachments = await _attachments(conversation, args)
-    except Problem:
-        if text:
-            await conversation.keep(text)
-        raise
-    output.begin_turn()
-    # Errors and questions advise these two, so they work here too.
-    command = "" if attachments or len(text) > 40 else fold(text).strip()
-    if command == "/retry":
-        return await conversation.retry()
-    if command == "/cancel":
-        await conversation.cancel()
-        return "ok"
-    return await conversation.send(text, attachments)
+def _output(settings: Settings, args: Namespace) -> tuple[Output, Json | None]:
+    """How the answer is printed, and the schema that it must follow."""
+    if args.schema is None and not args.code:
+        return choose_output(settings.lang, sys.stderr, json=args.json, draw=can_draw(sys.stdout)), None
+    if args.schema is not None and args.code:
+        raise UsageProblem(
+            "Give --schema or --code, not both.", "--schema と --code は同時に指定できません。"
+        )
+    from chatbot.cli.asking.code import first_code
+    from chatbot.cli.asking.shaped import ShapedOutput
 
+    if args.code:
+        return ShapedOutput(settings.lang, lambda said: first_code("\n\n".join(said)), json=args.json), None
+    from chatbot.cli.asking.schema import Schema
 
-async def _attachments(conversation: Conversation, args: Namespace) -> tuple[File, ...]:
-    if not args.attach:
-        return ()
-    from chatbot.files.attachments import gather
-
-    sees, room = await conversation.room()
-    attached = gather([*map(str, args.attach)], sees=sees, room=room)
-    for remark in attached.remarks:
-        conversation.notify(remark)
-    return attached.files
-
-
-def _piped() -> str:
-    if sys.stdin is None or sys.stdin.isatty():
-        return ""
-    data = sys.stdin.buffer.read(MESSAGE_BYTES + 1)
-    if len(data) > MESSAGE_BYTES:
-        raise too_large()
-    return decode_text(data, "stdin").rstrip("\n") if data.strip() else ""
+    schema = Schema(args.schema)
+    return ShapedOutput(settings.lang, lambda said: schema.valid_json(said[-1]), json=args.json), schema.json

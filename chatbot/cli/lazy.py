@@ -1,0 +1,20 @@
+"""Lazy imports, from Python 3.15: an import at the top of a module runs only when its name is first used."""
+
+import sys
+
+# Only the imports that these packages make. They load far more than one question needs, and the tests run
+# them this way. Other libraries may import a module just to register it, as Pillow and python-docx do.
+_PACKAGES = frozenset(
+    {
+        *("chatbot", "langchain_core", "langgraph", "langgraph_sdk", "langsmith"),
+        *("langchain_openai", "openai", "langchain_anthropic", "anthropic"),
+        *("anyio", "filelock", "httpcore2", "httpx2", "pydantic", "requests", "urllib3"),
+    }
+)
+
+
+def import_lazily(wanted: bool) -> None:
+    """Applies to the modules that are imported from now on, in the whole process."""
+    if sys.version_info >= (3, 15):
+        sys.set_lazy_imports_filter(lambda importer, *_: (importer or "").partition(".")[0] in _PACKAGES)
+        sys.set_lazy_imports("all" if wanted else "normal")
