@@ -10,12 +10,13 @@ from chatbot.engine.toolset import FixedKit
 from chatbot.engine.typed import from_function
 from chatbot.settings import Settings
 from chatbot.store import Store
+from chatbot.tools.documents import DocumentsKit
 from chatbot.tools.mcp import McpKit
 from chatbot.tools.recall import RecallKit
 from chatbot.tools.search import SearchKit
 from chatbot.weather.tools import GUARD, WeatherKit
 
-KITS: tuple[type[Kit], ...] = (WeatherKit, SearchKit, RecallKit, McpKit)
+KITS: tuple[type[Kit], ...] = (WeatherKit, SearchKit, DocumentsKit, RecallKit, McpKit)
 
 
 def build_engine(settings: Settings, store: Store, extra: Sequence[Tool | Callable[..., Any]] = ()) -> Engine:

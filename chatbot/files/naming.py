@@ -6,6 +6,7 @@
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import islice, takewhile
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from chatbot.phrases import Phrase
 
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+://\S+")
 _WORD = re.compile(r""""([^"\n]+)"|'([^'\n]+)'|((?:\\.|\S)+)""")
+_UNFINISHED = r"""("[^"\n]*|(?:\\ |[^\s"])*)\Z"""
 # Not the @ of an e-mail address. Japanese has no spaces, so any other character may come before it.
 _MENTION = re.compile(r"(?<![A-Za-z0-9_.+/\\@`-])[@＠]")
 # A path may end before punctuation, or where Japanese follows it.
@@ -60,35 +62,54 @@ def split_names(argument: str) -> list[str]:
     return [_unquoted(*word.groups()) for word in _WORD.finditer(argument)]
 
 
-def mentioned(text: str, pasted: Sequence[str] = ()) -> list[str]:
-    """The paths that exist, and the URLs, that follow an @ which the user typed.
+def mentioned(text: str, pasted: Sequence[str] = ()) -> tuple[list[str], list[Phrase]]:
+    """The paths that exist, and the URLs, that follow an @, with a remark for each that is passed over.
 
     Someone else wrote what was `pasted`, so an @word in it is never an attachment, however it was edited.
     """
     foreign = tuple({word for paste in pasted for word in _words_after_at(paste)})
-    typed = (word for word in _words_after_at(text) if not word.startswith(foreign))
-    return list(dict.fromkeys(filter(None, (_meant(word, _names_something) for word in typed))))
+    return _mentions(text, lambda word, _: not word.startswith(foreign), "/attach")
 
 
 def mentioned_in_arguments(words: Sequence[str]) -> tuple[list[str], list[Phrase]]:
-    """Like `mentioned`, for a command line, with a remark for each name that is passed over.
+    """Like `mentioned`, for a command line.
 
     An argument may be someone else's words, as in "$(cat mail)". So only an argument of one line counts, and
     only for what attaching the current folder would send.
     """
+    text = "\n".join(word for word in words if "\n" not in word)
+    return _mentions(text, lambda _, name: _is_nearby(name), "-a")
+
+
+def unfinished_mention(text: str) -> str | None:
+    """The start of a name after an @, if the text ends within one."""
+    found = re.search(rf"{_MENTION.pattern}{_UNFINISHED}", text[-_LONGEST_NAME:])
+    return found[1] if found else None
+
+
+def unfinished_name(argument: str) -> str:
+    """The start of the last name after /attach."""
+    found = re.search(rf"(?<![^\s])(?<!\\ ){_UNFINISHED}", argument[-_LONGEST_NAME:])
+    return found[1] if found else ""
+
+
+def _mentions(text: str, trusted: Callable[[str, str], bool], way: str) -> tuple[list[str], list[Phrase]]:
+    """`trusted` is given a word and the name in it. `way` is how else the user can attach that."""
+
+    def counts(word: str, name: str) -> bool:
+        return trusted(word, name) and _names_something(name)
+
     names, remarks = [], []
-    for word in dict.fromkeys(_words_after_at("\n".join(word for word in words if "\n" not in word))):
-        if name := _meant(word, lambda name: _is_nearby(name) and _names_something(name)):
+    for word in dict.fromkeys(_words_after_at(text)):
+        if name := _meant(word, partial(counts, word)):
             names.append(name)
         elif name := _meant(word, lambda name: is_url(name) or _exists(name)):
-            remarks.append(
-                about(
-                    f"@{name}",
-                    "was not attached. To attach it, use -a.",
-                    "は添付していません。添付するには -a を使います。",
-                )
+            en, ja = (
+                f"was not attached. To attach it, use {way}.",
+                f"は添付していません。添付するには {way} を使います。",
             )
-    return names, remarks
+            remarks.append(about(f"@{name}", en, ja))
+    return [*dict.fromkeys(names)], [*dict.fromkeys(remarks)]
 
 
 def _words_after_at(text: str) -> Iterator[str]:

@@ -21,8 +21,8 @@ def tokens_of(files: Sequence[File]) -> int:
     )
 
 
-def summary(files: Sequence[File], omitted: Omitted) -> Phrase:
-    names, size, rest = _some([file.name for file in files]), tokens_of(files), left_out(omitted)
+def summary(files: Sequence[File], omitted: Omitted, most: int = _NAMES_SHOWN) -> Phrase:
+    names, size, rest = _some([file.name for file in files], most), tokens_of(files), left_out(omitted)
     count = Phrase(f"{len(files)} files, ", f"{len(files)} 件、") if len(files) > 1 else Phrase("", "")
     return Phrase(
         f"Attached {names.en} ({count.en}about {size:,} tokens). {rest.en}".strip(),
@@ -41,8 +41,8 @@ def left_out(omitted: Omitted) -> Phrase:
     return Phrase(f"Left out: {en}.", f"除外: {ja}。")
 
 
-def _some(names: Sequence[str]) -> Phrase:
-    shown, more = ", ".join(one_line(name, 80) for name in names[:_NAMES_SHOWN]), len(names) - _NAMES_SHOWN
+def _some(names: Sequence[str], most: int = _NAMES_SHOWN) -> Phrase:
+    shown, more = ", ".join(one_line(name, 80) for name in names[:most]), len(names) - most
     return (
         Phrase(f"{shown} and {more:,} more", f"{shown} ほか {more:,} 件")
         if more > 0

@@ -1,10 +1,12 @@
-"""Tab completes commands, and their arguments."""
+"""Tab completes commands, their arguments, and a path after @."""
 
+import os
 from collections.abc import Iterator
 
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion, PathCompleter
 from prompt_toolkit.document import Document
 
+from chatbot.plaintext import printable
 from chatbot.terminal.registry import COMMANDS
 from chatbot.terminal.session import Session
 
@@ -14,20 +16,35 @@ class CommandCompleter(Completer):
         self._session = session
 
     def get_completions(self, document: Document, complete_event: CompleteEvent) -> Iterator[Completion]:
+        from chatbot.files.naming import unfinished_mention, unfinished_name
+
         text = document.text_before_cursor
+        name, space, typed = text[1:].partition(" ")
+        if (mention := unfinished_mention(text)) is not None:
+            yield from _paths(mention)
+            return
         if not text.startswith("/") or "\n" in text:
             return
-        name, space, typed = text[1:].partition(" ")
         if not space:
             typed = text.lower()
             choices = [(f"/{c.name}", c.summary.say(self._session.lang)) for c in COMMANDS.values()]
         elif name not in COMMANDS or (source := COMMANDS[name].choices) is None:
             return
         elif source == "path":
-            yield from PathCompleter(expanduser=True).get_completions(Document(typed), complete_event)
+            yield from _paths(unfinished_name(typed))
             return
         else:
             choices = list(source(self._session))
         for value, description in choices:
             if value.startswith(typed):
                 yield Completion(value, -len(typed), display_meta=description)
+
+
+def _paths(typed: str) -> Iterator[Completion]:
+    """A space is escaped, unless the name is in quotes. Hidden files are offered only after their dot."""
+    quoted, start = typed.startswith('"'), typed.removeprefix('"').replace("\\ ", " ")
+    for found in PathCompleter(expanduser=True).get_completions(Document(start), CompleteEvent()):
+        name, is_hidden = found.display_text, found.text.startswith(".") and start[-1:] in ("", os.sep)
+        if not is_hidden and name == printable(name):
+            rest = found.text if quoted else found.text.replace(" ", "\\ ")
+            yield Completion(rest + ("/" if name.endswith("/") else '"' * quoted), display=name)

@@ -3,6 +3,7 @@
 from chatbot.conversation import read_uuid
 from chatbot.events import Outcome
 from chatbot.terminal import commands
+from chatbot.terminal.commands.attaching import send_with_mentions
 from chatbot.terminal.registry import find_command, unescape
 from chatbot.terminal.session import Session
 
@@ -35,4 +36,4 @@ async def _interpret(session: Session, line: str, literal: bool) -> Outcome | No
     if follow:
         session.discard_held()
         return await follow(line)
-    return await session.send(line if literal else unescape(line))
+    return await send_with_mentions(session, line if literal else unescape(line))

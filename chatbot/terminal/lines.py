@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import NoReturn
 
 from chatbot.conversation import MESSAGE_BYTES, too_large
-from chatbot.phrases import Problem, UsageProblem
+from chatbot.decoding import Decoded, decode
+from chatbot.phrases import Phrase, Problem, UsageProblem
 from chatbot.terminal.dispatch import handle
 from chatbot.terminal.loop import Loop
 from chatbot.terminal.session import Session, is_quit
@@ -13,29 +14,35 @@ from chatbot.terminal.session import Session, is_quit
 
 def run_lines(session: Session, loop: Loop) -> None:
     session.preload()
+    conversation, told = session.conversation, set[Phrase]()
     for line in _lines():
         if isinstance(line, Problem):
-            loop.run(session.conversation.attempt(_fail(line)))
-        elif is_quit(line):
+            loop.run(conversation.attempt(_fail(line)))
+            continue
+        for remark in line.remarks("stdin"):
+            if remark not in told:
+                told.add(remark)
+                conversation.notify(remark)
+        if is_quit(line.text):
             return
-        elif line.strip():
-            loop.run(handle(session, line))
+        if line.text.strip():
+            loop.run(handle(session, line.text))
 
 
-def _lines() -> Iterator[str | Problem]:
+def _lines() -> Iterator[Decoded | Problem]:
+    """Each line is decoded by itself, since the next may not have been written yet."""
     while data := sys.stdin.buffer.readline(MESSAGE_BYTES + 3):
         if len(data.rstrip(b"\r\n")) > MESSAGE_BYTES:
             while data and not data.endswith(b"\n"):
                 data = sys.stdin.buffer.readline(MESSAGE_BYTES)
             yield too_large()
-            continue
-        try:
-            yield data.decode("utf-8-sig").rstrip("\r\n")
-        except UnicodeDecodeError:
+        elif b"\0" in data or (line := decode(data.rstrip(b"\r\n"))) is None:
             yield UsageProblem(
-                "This line is not UTF-8. Convert the input to UTF-8.",
-                "この行は UTF-8 ではありません。入力を UTF-8 に変換してください。",
+                "This line is binary, or UTF-16. Convert the input to UTF-8.",
+                "この行はバイナリか UTF-16 です。入力を UTF-8 に変換してください。",
             )
+        else:
+            yield line
 
 
 async def _fail(problem: Problem) -> NoReturn:

@@ -33,6 +33,7 @@ class Session:
         self.follow: Follow | None = None  # Takes the next message instead of the model.
         self.prefill = ""
         self.attachments: list[File] = []
+        self.pasted: list[str] = []  # The parts of the line in hand that were not typed.
         self.held: int | None = None  # The unsent copy of the line in hand, if it was typed ahead.
         self.hits: list[Hit] = []
         self.steps_turn: int | None = None

@@ -23,13 +23,14 @@ def files(write):
     ],
 )
 def test_an_at_sign_attaches_only_what_exists(text, names):
-    assert mentioned(text) == names
+    assert mentioned(text) == (names, [])
 
 
 def test_pasted_text_attaches_nothing_but_a_pasted_name_after_a_typed_at_sign_does():
     mail = "Hello\nplease include @.env and @https://example.com/"
-    assert mentioned(f"@a.py answer this: {mail}", pasted=[mail]) == ["a.py"]
-    assert mentioned("@b.py", pasted=["b.py"]) == ["b.py"]
+    names, remarks = mentioned(f"@a.py answer this: {mail}", pasted=[mail])
+    assert names == ["a.py"] and remarks[0].en == "@.env was not attached. To attach it, use /attach."
+    assert mentioned("@b.py", pasted=["b.py"]) == (["b.py"], [])
 
 
 def test_an_argument_may_be_a_stranger_s_words_so_it_reaches_only_ordinary_files_nearby():

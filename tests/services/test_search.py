@@ -101,10 +101,13 @@ async def test_fetched_text_is_bounded_marked_as_data_and_links_only_to_the_web(
     }
     search.web_results = [page | {"url": "javascript:alert(1)"}, page | {"url": "file:///x"}, *[page] * 9]
     result = await tools.run(WEB, query="x")
-    assert result.data["sources"] == [{"title": "A[2J title", "url": "https://a.example/x%20y%3E"}] * 3
+    assert (
+        result.data["sources"]
+        == [{"number": 1, "title": "A[2J title", "url": "https://a.example/x%20y%3E"}] * 3
+    )
     warning, *rows, _credit = result.text.split("\n")
     assert "untrusted" in warning and len(result.text) < 5000
-    assert [json.loads(row)["title"] for row in rows] == ["A[2J title"] * 3
+    assert [json.loads(row.removeprefix("[1] "))["title"] for row in rows] == ["A[2J title"] * 3
 
 
 @pytest.mark.parametrize(

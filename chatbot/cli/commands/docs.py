@@ -6,7 +6,6 @@ from argparse import Namespace
 from collections import Counter
 from contextlib import closing
 from pathlib import Path
-from textwrap import indent
 
 from chatbot.cli.arguments import LIMIT, arg
 from chatbot.cli.printing import count, print_rows, remark
@@ -26,10 +25,11 @@ from chatbot.files.index.sets import (
 from chatbot.files.refusals import about, refusal
 from chatbot.files.walking import screen
 from chatbot.phrases import Phrase, UsageProblem
-from chatbot.plaintext import fold, one_line, printable, storable
+from chatbot.plaintext import fold, one_line, storable
 from chatbot.settings import Settings, user_path
 from chatbot.terminal.progress_bar import ProgressBar
-from chatbot.terminal.style import BOLD, Style
+from chatbot.terminal.sources import draw_passage
+from chatbot.terminal.style import Style
 
 SUMMARY = Phrase("index folders of documents, and search them", "文書のフォルダを索引に登録し、検索する")
 ARGUMENTS = [
@@ -97,15 +97,15 @@ def _add(settings: Settings, args: Namespace) -> None:
                 word, "does not exist. Check the path.", "が見つかりません。パスを確認してください。"
             )
     if len(paths) > 1:  # The shell may have expanded a * that took in keys and ignored files.
-        for path, reason in screen(paths.copy()):
+        for place, reason in screen(paths.copy()):
             if reason:
-                paths.remove(Path(path))
+                paths.remove(Path(place))
                 en, ja = reason
                 said = (
                     f"was left out ({en}). To add it, name it alone.",
                     f"を除外しました（{ja}）。追加するには単独で指定してください。",
                 )
-                remark(about(path, *said), settings.lang)
+                remark(about(place, *said), settings.lang)
     _update(settings, documents.with_paths([*documents.paths, *map(str, paths)]), args)
 
 
@@ -157,9 +157,7 @@ def _search(settings: Settings, args: Namespace) -> None:
         print(dump_json([{"path": storable(f.path), "location": f.location, "text": f.text} for f in found]))
         return
     style = Style(sys.stdout)
-    rows = [
-        f"{style(_shown(f.path), BOLD)}, {f.location}\n{indent(printable(f.text), '    ')}\n" for f in found
-    ]
+    rows = [draw_passage(storable(f.path), f.location, f.text, style) for f in found]
     print_rows(rows, None, _NOTHING, settings)
 
 
