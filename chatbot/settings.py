@@ -5,7 +5,8 @@ import os
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import datetime, tzinfo
+from functools import lru_cache
 from io import StringIO
 from pathlib import Path
 from typing import Literal
@@ -30,6 +31,10 @@ class Settings:
     env_file: Path
     layers: Mapping[Source, Mapping[str, str]] = field(repr=False)  # Strongest first. Holds keys.
     env_encoding: str | None = None  # Unless it is UTF-8.
+
+    def with_options(self, options: Mapping[str, str | None]) -> "Settings":
+        """These on top, as if typed on the command line. A blank value changes nothing."""
+        return replace(self, layers={**self.layers, "option": {**self.layers["option"], **_filled(options)}})
 
     def source(self, name: str) -> Source | None:
         return next((source for source, values in self.layers.items() if name in values), None)
@@ -147,14 +152,26 @@ class Settings:
         layers["option"] |= {"CHATBOT_LANG": self.lang, "LC_ALL": "C"}
         return replace(self, layers=layers)
 
+    @property
+    def timezone(self) -> tzinfo | None:
+        """None stands for the machine's own."""
+        if (name := self.get("CHATBOT_TIMEZONE")) is None:
+            return None
+        if zone := _zone(name):
+            return zone
+        raise self.invalid("CHATBOT_TIMEZONE", "Asia/Tokyo, America/New_York, UTC")
+
     def now(self) -> datetime:
         """The user's time, with its offset."""
+        zone = self.timezone
         if (fixed := self.get("CHATBOT_NOW")) is None:
-            return datetime.now().astimezone()
+            return datetime.now(zone) if zone else datetime.now().astimezone()
         try:
             moment = datetime.fromisoformat(fold(fixed).upper().replace("/", "-"))
         except ValueError:
             raise self.invalid("CHATBOT_NOW", "2027-01-02T15:00, 2027-01-02T15:00+09:00") from None
+        if zone:
+            return moment.astimezone(zone) if moment.tzinfo else moment.replace(tzinfo=zone)
         return moment if moment.tzinfo else moment.astimezone()
 
     def check(self) -> None:
@@ -225,6 +242,16 @@ def parse_env(text: str, path: Path) -> list[Binding]:
                 f"{path} の {line} 行目が「名前=値」の形ではありません。= と引用符を確認してください。",
             )
     return [each._replace(key=each.key and fold(each.key).upper()) for each in statements]
+
+
+@lru_cache(maxsize=64)
+def _zone(name: str) -> tzinfo | None:
+    from zoneinfo import ZoneInfo, available_timezones
+
+    with suppress(LookupError, ValueError, OSError):
+        return ZoneInfo(name)
+    wanted = fold(name).replace(" ", "_")
+    return next((ZoneInfo(each) for each in available_timezones() if each.lower() == wanted), None)
 
 
 def _filled(values: Mapping[str, str | None]) -> dict[str, str]:

@@ -47,9 +47,10 @@ def test_a_broken_line_is_named_and_not_shown(load, line):
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "cp932"])
-def test_another_encoding_is_refused_with_the_fix(load, encoding):
-    with pytest.raises(UsageProblem, match="Save it as UTF-8"):
-        load(CLEAN.encode(encoding))
+def test_another_encoding_is_read_and_named(load, encoding):
+    settings = load(CLEAN.encode(encoding))
+    assert (settings.location, settings.context_tokens) == ("東京", 12000)
+    assert "Save it as UTF-8" in settings.encoding_notice.en
 
 
 def test_options_beat_the_environment_which_beats_the_file_and_empty_is_unset(load):
@@ -78,3 +79,18 @@ def test_the_example_file_sets_nothing_and_lists_each_of_the_chatbots_own_settin
     source = "".join(path.read_text("utf-8") for path in (root / "chatbot").rglob("*.py"))
     assert load(example).layers["file"] == {}
     assert set(re.findall(r'"(CHATBOT_\w+)"', source)) <= set(re.findall(r"\w+", example))
+
+
+@pytest.mark.parametrize("zone", ["America/New_York", "america/new york", "Ａｍｅｒｉｃａ／Ｎｅｗ＿Ｙｏｒｋ"])
+def test_a_time_zone_moves_the_clock_and_a_fixed_time(tmp_path, zone):
+    settings = load_settings(environ={"CHATBOT_HOME": str(tmp_path)}).with_options({"CHATBOT_TIMEZONE": zone})
+    assert str(settings.now().tzinfo) == "America/New_York"
+    for fixed in ("2027-01-16T01:00+09:00", "2027-01-15T11:00"):
+        moved = settings.with_options({"CHATBOT_NOW": fixed, "CHATBOT_TIMEZONE": " "})
+        assert moved.now().isoformat() == "2027-01-15T11:00:00-05:00"
+
+
+@pytest.mark.parametrize("zone", ["Mars/Olympus", "Asia", "../UTC", "a\0b", "x" * 5000])
+def test_an_unknown_time_zone_is_named(tmp_path, zone):
+    with pytest.raises(UsageProblem, match="CHATBOT_TIMEZONE"):
+        load_settings(environ={"CHATBOT_HOME": str(tmp_path), "CHATBOT_TIMEZONE": zone}).check()
