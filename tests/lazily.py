@@ -5,4 +5,4 @@ import sys
 from chatbot.cli.lazy import import_lazily
 
 assert sys.version_info >= (3, 15), "Lazy imports need Python 3.15."
-import_lazily(True)
+import_lazily()

@@ -1,5 +1,6 @@
 """Answers a shell's Tab. It runs with the words typed so far, and never loads the engine or asks a model's server."""
 
+import os
 from argparse import Action, Namespace
 from collections.abc import Iterable
 from contextlib import suppress
@@ -9,6 +10,7 @@ from typing import Any
 from argcomplete import CompletionFinder
 from argcomplete.completers import BaseCompleter, FilesCompleter
 
+from chatbot.cli import commands
 from chatbot.cli.parser import build_parser
 from chatbot.phrases import Lang, Problem
 from chatbot.plaintext import one_line
@@ -20,7 +22,9 @@ _SEARCHED_THREADS = 10_000
 
 def complete(lang: Lang) -> None:
     """Ends the process."""
-    CompletionFinder()(build_parser(lang), always_complete_options=False, default_completer=_Values())
+    named = [word for word in os.environ.get("COMP_LINE", "").split(" ")[1:-1] if word in commands.NAMES]
+    parser = build_parser(lang, named) if named else build_parser(lang)  # Only that command is imported.
+    CompletionFinder()(parser, always_complete_options=False, default_completer=_Values())
 
 
 class _Values(BaseCompleter):
@@ -49,6 +53,12 @@ def _values(argument: str, prefix: str, settings: Settings, args: Namespace) -> 
             return list(personas(settings))
         case "action" if args.command == "docs":
             return ("list", "add", "search", "remove", "rebuild")
+        case "name" | "words" if args.command == "docs" and args.action == "list":
+            return ()
+        case "words" if args.command == "docs" and (args.name is None or args.action == "search"):
+            return ()
+        case "words" if args.command == "mcp" and not args.words:
+            return ("list", "add", "remove", "import", "login", "logout")
         case "docs" | "name":
             from chatbot.files.index.sets import set_names
 

@@ -13,8 +13,11 @@ _PACKAGES = frozenset(
 )
 
 
-def import_lazily(wanted: bool) -> None:
-    """Applies to the modules that are imported from now on, in the whole process."""
+def import_lazily() -> None:
+    """Applies to the modules that are imported from now on, in the whole process.
+
+    It suits one question. A chat or a server loads ahead of time, which this would put off until the first turn.
+    """
     if sys.version_info >= (3, 15):
         sys.set_lazy_imports_filter(lambda importer, *_: (importer or "").partition(".")[0] in _PACKAGES)
-        sys.set_lazy_imports("all" if wanted else "normal")
+        sys.set_lazy_imports("all")

@@ -19,6 +19,7 @@ def build_parser(lang: Lang, argv: Sequence[str] = ("--help",)) -> ArgumentParse
     )
     parser = _Parser(lang, prog="chatbot", description=about.say(lang))
     parser.add([HELP, VERSION, *CHAT, *SHARED])
+    parser.set_defaults(parser=parser)  # For a command that reads more options among its own words.
     title = Phrase("commands", "コマンド").say(lang)
     subparsers = parser.add_subparsers(title=title, dest="command", metavar="COMMAND", parser_class=_Command)
     wants_help = any(word == "-h" or word.startswith("--h") for word in argv)

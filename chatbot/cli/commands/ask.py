@@ -5,6 +5,7 @@ from argparse import Namespace
 
 from chatbot.cli.arguments import CHAT, arg, flag
 from chatbot.cli.asking.question import Attach, Question
+from chatbot.cli.lazy import import_lazily
 from chatbot.parts import Json
 from chatbot.phrases import Phrase, UsageProblem
 from chatbot.settings import Settings
@@ -45,6 +46,7 @@ ARGUMENTS = [
 
 
 def run(settings: Settings, args: Namespace) -> int:
+    import_lazily()
     output, schema = _output(settings, args)
     question = Question(args, schema, output)
     if args.server != "" and settings.get("CHATBOT_SERVER"):
