@@ -15,6 +15,8 @@ _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
 def plain(value: Any) -> Any:
+    if isinstance(value, str):
+        return storable(value)
     if isinstance(value, tuple):
         return [plain(each) for each in value]
     if not is_dataclass(value):

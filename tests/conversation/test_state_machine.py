@@ -4,7 +4,7 @@ import asyncio
 from dataclasses import dataclass, field
 from itertools import count
 
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -43,8 +43,8 @@ class Turn:
         return rows
 
     def sent(self):
-        """The user's and the model's own words."""
-        return [text for text in (self.prompt, self.time, self.answer) if text]
+        """The user's and the model's own words. A reply reaches the model with the call's result."""
+        return [text for text in (self.prompt, self.answer) if text]
 
 
 @dataclass
@@ -112,6 +112,7 @@ def test_the_product_agrees_with_a_simple_model_of_the_tree(database, model, env
             words = [m["content"] for m in messages if m["role"] in ("user", "assistant")]
             expected = [text for each in (*earlier, Turn(prompt, "", time)) for text in each.sent()]
             assert [w for w in words if w not in (None, "", QUESTION, "(No answer was given.)")] == expected
+            assert not time or time in messages[-1]["content"]
             self.write((*earlier, turn))
 
         def new_prompt(self, weather):
@@ -237,6 +238,7 @@ def test_the_product_agrees_with_a_simple_model_of_the_tree(database, model, env
         "derandomize": True,
         "database": None,
         "deadline": None,
+        "phases": [Phase.generate],  # Shrinking a failure takes five minutes.
         "suppress_health_check": list(HealthCheck),
     }
     run_state_machine_as_test(Machine, settings=settings(max_examples=25, stateful_step_count=40, **options))

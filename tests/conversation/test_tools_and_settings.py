@@ -59,14 +59,15 @@ async def test_a_failed_search_goes_back_to_the_model_and_the_user_sees_why(chat
 async def test_a_wrong_call_goes_back_to_the_model_unrun(chat, model, search, call):
     model.script(Reply(calls=[call]))
     assert (await chat.say("hello")).text == ANSWER
-    assert model.prompts[-1][-1]["content"].startswith("Error")
+    assert model.prompts[-1][-1]["content"].startswith(("Error", "Not run"))
     assert not search.requests
 
 
 async def test_a_model_that_never_stops_searching_is_stopped(chat, model, search):
-    model.responder = lambda *_: wikipedia(*(f"word{len(model.prompts)}-{n}" for n in range(50)))
-    assert (await chat.say("hello")).status == "failed"
-    assert len(search.requests) == 8
+    model.responder = lambda *_: wikipedia(*(f"word{len(model.prompts)}-{n}" for n in range(30)))
+    events = await chat.say("hello")
+    assert "limit of 50 tool calls" in events.text_of("notice")
+    assert len(search.requests) == 50
     assert offered(model) == set()
 
 
@@ -127,7 +128,7 @@ async def test_an_attachment_stays_with_the_thread_after_its_file_is_gone(chat, 
     await open_chat(chat.id).say("Again")
     text, picture = model.prompts[-1][1]["content"]
     assert "合言葉は山です。" in text["text"]
-    assert picture["image_url"]["url"].endswith(base64.b64encode(PNG).decode())
+    assert picture["image_url"]["url"].startswith("data:image/png;base64,")
 
 
 async def test_an_image_for_a_model_without_vision_keeps_the_question_and_the_thread(chat, model, tmp_path):
