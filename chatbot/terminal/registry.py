@@ -18,6 +18,8 @@ Choices = Callable[[Session], Iterable[tuple[str, str]]] | Literal["path"]
 
 # One word after the slash: "/etc/hosts is missing" is a message.
 _COMMAND = re.compile(r"\s*[/／]([A-Za-zＡ-Ｚａ-ｚ]{1,20}|[?？])(?:\s+|$)")
+# Or two with a colon between them, such as a server and its prompt. "/main.py:12 fails" is a message.
+_MEMBER = re.compile(r"\s*[/／](?=[\w.-]{1,200}[:：](?![\d.]+(?:\s|$))[\w.-]{1,200}(?:\s|$))")
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,7 @@ class Command:
 
 
 COMMANDS: dict[str, Command] = {}
+_FAMILY = "SERVER:PROMPT"  # Takes every line whose command has a colon, and is given all of it but the slash.
 
 
 def command(usage: str, en: str, ja: str, choices: Choices | None = None) -> Callable[[Handler], Handler]:
@@ -46,8 +49,20 @@ def command(usage: str, en: str, ja: str, choices: Choices | None = None) -> Cal
     return register
 
 
+def available(session: Session) -> list[Command]:
+    """For help and completion. In place of /SERVER:PROMPT come its choices: the prompts known just now."""
+    family = COMMANDS[_FAMILY]
+    members = family.choices(session) if callable(family.choices) else ()
+    return [
+        *(each for each in COMMANDS.values() if each is not family),
+        *(Command(name, "", Phrase(about, about), family.run, None) for name, about in members),
+    ]
+
+
 def find_command(line: str) -> tuple[Command, str] | None:
     """The command and its argument. An unknown one raises, so that it never reaches the model."""
+    if match := _MEMBER.match(line):
+        return COMMANDS[_FAMILY], line[match.end() :].strip()
     if (match := _COMMAND.match(line)) is None:
         return None
     name, argument = fold(match[1]).replace("?", "help"), line[match.end() :].strip()
@@ -66,7 +81,8 @@ def find_command(line: str) -> tuple[Command, str] | None:
 
 def unescape(line: str) -> str:
     """A doubled slash sends what would otherwise be a command."""
-    return line[1:] if line.startswith("//") and _COMMAND.match(line[1:]) else line
+    escaped = line.startswith("//") and (_COMMAND.match(line[1:]) or _MEMBER.match(line[1:]))
+    return line[1:] if escaped else line
 
 
 def number(argument: str) -> int:

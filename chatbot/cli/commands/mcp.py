@@ -5,11 +5,10 @@ from argparse import REMAINDER, Namespace
 from typing import TYPE_CHECKING
 
 from chatbot.cli.arguments import arg
-from chatbot.cli.parser import build_parser
 from chatbot.cli.printing import remark
 from chatbot.events import dump_json
 from chatbot.parts import Json
-from chatbot.phrases import Lang, Phrase, UsageProblem
+from chatbot.phrases import Phrase, UsageProblem
 from chatbot.plaintext import one_line, printable
 from chatbot.settings import Settings, load_settings, user_path
 
@@ -45,21 +44,20 @@ def run(settings: Settings, args: Namespace) -> int:
     from chatbot.terminal.loop import Loop
     from chatbot.tools.mcp import McpKit
 
-    words = _read_words(args, settings.lang)
+    words = _read_words(args)
     options = {**settings.layers["option"], "CHATBOT_MCP_CONFIG": getattr(args, "mcp_config", None)}
     return Loop().run(_dispatch(McpKit(load_settings(options, args.env_file)), words, args))
 
 
-def _read_words(args: Namespace, lang: Lang) -> list[str]:
+def _read_words(args: Namespace) -> list[str]:
     """Options may stand anywhere before a server's command. From there on, they are that command's own."""
     from chatbot.tools.mcp.editing import is_url
 
-    parser = build_parser(lang, ["mcp"])
     words: list[str] = []
     rest: list[str] = args.words
     while rest and rest[0] != "--" and not (words[:1] == ["add"] and len(words) == 2 and not is_url(rest[0])):
         words.append(rest[0])
-        more = parser.parse_args(["mcp", *rest[1:]])
+        more = args.parser.parse_args(["mcp", *rest[1:]])
         rest = more.words
         args.env, args.header = args.env + more.env, args.header + more.header
         for name in ("json", "env_file", "mcp_config"):

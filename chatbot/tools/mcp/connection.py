@@ -6,7 +6,7 @@ import os
 import sys
 import tempfile
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -58,6 +58,7 @@ class Connection:
         self._task: asyncio.Task[None] | None = None
         self._stderr = tempfile.TemporaryFile("a+", errors="replace")  # noqa: SIM115 (It lasts until `aclose`.)
         self._rejected: dict[str, str] = {}
+        self._status = 200  # Of the last reply over HTTP, which the SDK's errors leave out.
 
     @property
     def alive(self) -> bool:
@@ -107,7 +108,15 @@ class Connection:
         return _json(await self._request(lambda client: client.get_prompt(name, args)))
 
     async def list_resources(self) -> list[Json]:
-        return await self._request(lambda client: _pages(client.list_resources, "resources"))
+        """With the templates, for which not every server has a method."""
+
+        async def ask(client: Client) -> list[Json]:
+            found = await _pages(client.list_resources, "resources")
+            with suppress(MCPError):
+                found += await _pages(client.list_resource_templates, "resource_templates")
+            return found
+
+        return await self._request(ask)
 
     async def read_resource(self, uri: str) -> Json:
         return _json(await self._request(lambda client: client.read_resource(uri)))
@@ -178,9 +187,15 @@ class Connection:
             async with sse_client(url, headers, self._entry.start_timeout, _NEVER, auth=auth) as streams:
                 yield streams
             return
+
+        async def note(response: httpx2.Response) -> None:
+            if response.request.method == "POST":
+                self._status = response.status_code
+
+        hooks = {"response": [note]}
         timeout = httpx2.Timeout(self._entry.start_timeout, read=None)
         async with (
-            httpx2.AsyncClient(headers=headers, auth=auth, timeout=timeout) as http,
+            httpx2.AsyncClient(headers=headers, auth=auth, timeout=timeout, event_hooks=hooks) as http,
             streamable_http_client(
                 url, http_client=http, keep_open_on_network_error=True, max_sse_event_size=None
             ) as streams,
@@ -226,6 +241,14 @@ class Connection:
         if isinstance(error, ConnectionClosedError | SessionNotFoundError):
             last = self._last_words()
             return Lost(f"It closed the connection.{last.en}", f"接続が切れました。{last.ja}")
+        if self._status >= 300:
+            status, check = self._status, "headers" if self._status in (401, 403) else "url"
+            advice = Phrase(f' Check "{check}" in mcp.json.', f"mcp.json の {check} を確認してください。")
+            advice = advice if status < 429 else Phrase("", "")
+            return Problem(
+                f"It answered HTTP {status} ({said}).{advice.en}",
+                f"HTTP {status} が返りました（{said}）。{advice.ja}",
+            )
         return Problem(f"It gave an error: {said}", f"エラーが返りました: {said}")
 
     def _last_words(self) -> Phrase:

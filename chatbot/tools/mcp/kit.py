@@ -2,26 +2,31 @@
 
 import asyncio
 from collections.abc import Sequence
+from dataclasses import replace
 
 from chatbot.engine.tool import Kit, Tool
+from chatbot.engine.toolset import is_on
 from chatbot.phrases import Phrase, Problem
 from chatbot.settings import Settings
-from chatbot.store.records import Thread
+from chatbot.store.records import Options, Thread
 from chatbot.tools.approval import Grants
 from chatbot.tools.mcp.catalog import model_names
 from chatbot.tools.mcp.config import ConfigFile
 from chatbot.tools.mcp.entry import is_disabled, read_entry
-from chatbot.tools.mcp.failures import blame
+from chatbot.tools.mcp.failures import Stalled, blame
+from chatbot.tools.mcp.prompts import Prompt
 from chatbot.tools.mcp.results import READ_RESULT
 from chatbot.tools.mcp.server import Server, can_open_browser
 from chatbot.tools.mcp.tool import McpTool
 
-FIRST_WAIT = 15.0  # Seconds that a turn waits for a server that has never listed its tools.
-_REST_SECONDS = 600  # How long one that took longer is then left alone.
+_REST_SECONDS = 600  # No turn waits again so soon for a server that has not started in time.
 _STALE_SECONDS = 86_400
 
 
 class McpKit(Kit):
+    name = "mcp"
+    tool_names = (READ_RESULT.name,)
+
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
         self.file = ConfigFile.of(settings)
@@ -61,6 +66,15 @@ class McpKit(Kit):
         names = model_names([(server.name, each["name"]) for server, each in listed])
         return [McpTool(name, *pair, self.grants) for name, pair in zip(names, listed, strict=True)]
 
+    def prompts(self) -> list[Prompt]:
+        listed = ((server, server.catalog.prompts) for server in self.servers.values() if server.catalog)
+        return [Prompt(server, each) for server, prompts in listed for each in prompts]
+
+    def standing(self) -> list[str]:
+        """The names that are always approved, but for those whose approval is known to have lapsed."""
+        lapsed = {tool.name for tool in self.tools() if not self.always(tool)}
+        return [name for name in self.grants.names() if name not in lapsed]
+
     def always(self, tool: McpTool) -> bool:
         return self.grants.covers(tool.name, tool.fingerprint)
 
@@ -72,23 +86,29 @@ class McpKit(Kit):
                 raise
             self._remark(problem.phrase)
         await self._close_retired()
-        await self.discover([server for server in self.servers.values() if _wanted(server.name, thread)])
+        options = thread.options
+        await self.discover([server for server in self.servers.values() if _wanted(server.name, options)])
         for name, fault in self.broken.items():
-            if _wanted(name, thread):
+            if _wanted(name, options):
                 self._remark(fault.phrase)
         tools = [tool.offer() for tool in self.tools()]
-        return [*tools, READ_RESULT] if tools else []
+        if (first := next((tool for tool in tools if is_on(tool, options)), None)) is None:
+            return tools
+        # Under a persona that names its tools, reading on is switched together with one of them.
+        group = "" if options.tools is None else first.name if first.name in options.tools else first.group
+        return [*tools, replace(READ_RESULT, group=group)]
 
     async def discover(self, servers: Sequence[Server]) -> None:
         """List the tools of those that never have. Each is waited for once, and after that tried in the background."""
-        first = []
+        first = {}
         for server in servers:
             server.tell = self._remark if can_open_browser() else None
             if self._due(server) and ((last := self._listings.get(server)) is None or last.done()):
                 self._listings[server] = listing = server.refresh_soon()
-                first += [listing] if last is None and not _listed(server) else []
+                if last is None and not _listed(server) and not _resting(server):
+                    first[listing] = server.entry.start_timeout
         if first:
-            await asyncio.wait(first, timeout=FIRST_WAIT)
+            await asyncio.wait(first, timeout=max(first.values()))
         for server in servers:
             self._report(server)
 
@@ -109,7 +129,7 @@ class McpKit(Kit):
             return True
         if server.catalog.protocol:
             return self._long_lived and server.catalog.age > _STALE_SECONDS and not server.problem
-        return server.catalog.age > _REST_SECONDS
+        return self._long_lived or not _resting(server)
 
     def _report(self, server: Server) -> None:
         name = server.name
@@ -125,8 +145,10 @@ class McpKit(Kit):
                 )
         elif server.problem:
             self._remark(server.problem.phrase)
+            if isinstance(server.problem, Stalled):
+                _rest(server)
         else:
-            server.note_slow_start()
+            _rest(server)
             self._remark(
                 Phrase(
                     f"MCP server {name} has not answered, so its tools are left out. `chatbot mcp` tries it again.",
@@ -148,6 +170,17 @@ def _listed(server: Server) -> bool:
     return bool(server.catalog and server.catalog.protocol)
 
 
-def _wanted(server: str, thread: Thread) -> bool:
+def _resting(server: Server) -> bool:
+    return bool(server.catalog and server.catalog.age < _REST_SECONDS)
+
+
+def _rest(server: Server) -> None:
+    if not _resting(server):  # Otherwise each message would put off the next attempt.
+        server.note_slow_start()
+
+
+def _wanted(server: str, options: Options) -> bool:
     """Whether the thread could use any of its tools. One that is switched off is not even started."""
-    return True
+    prefix = model_names([(server, "x")])[0].partition("__")[0] + "__"
+    named = options.tools is None or any(name == server or name.startswith(prefix) for name in options.tools)
+    return named and server not in options.tools_off

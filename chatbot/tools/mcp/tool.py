@@ -8,8 +8,9 @@ from chatbot.engine.tool import Asker, Calls, Context, Function, Result, Tool
 from chatbot.parts import Json, Question, ToolCall
 from chatbot.phrases import Phrase, Problem
 from chatbot.plaintext import one_line
+from chatbot.settings import Settings
 from chatbot.tokens import count_tokens
-from chatbot.tools.approval import Approval, Grants, inert
+from chatbot.tools.approval import Approval, Grants, inert, read_verdict
 from chatbot.tools.mcp.catalog import model_schema
 from chatbot.tools.mcp.entry import digest
 from chatbot.tools.mcp.exchange import Exchange, Inquiry
@@ -49,7 +50,7 @@ class McpTool(Asker):
 
     @property
     def tokens(self) -> int:
-        return count_tokens(json.dumps(self.function._asdict(), ensure_ascii=False))
+        return count_tokens(json.dumps(self.function, ensure_ascii=False))
 
     @property
     def title(self) -> Phrase:
@@ -100,6 +101,9 @@ class McpTool(Asker):
             return await self._approval.read(question, reply, context)
         form = _form(call)
         return [replace(call, notes=call.notes | {"form": asdict(form.fill(reply))})] if form else "new_turn"
+
+    def is_reply(self, text: str, settings: Settings) -> bool:
+        return read_verdict(text) is not None
 
     async def _run(self, call: ToolCall, context: Context) -> Result | Question:
         form = _form(call)

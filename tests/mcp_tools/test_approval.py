@@ -1,0 +1,153 @@
+import asyncio
+import json
+
+import pytest
+
+from chatbot.tools.approval import read_verdict
+from tests.mcp_tools.support import asks, until
+from tests.servers.model import Reply
+
+
+async def test_a_call_waits_across_a_restart_and_a_yes_runs_it_once(notes, open_chat):
+    chat = open_chat()
+    notes.model.script(Reply(calls=[("notes__add", {"n": 1}), ("notes__add", {"n": 2})]))
+    events = await chat.say("Add two notes")
+    assert asks(events) == "approval" and "add on the MCP server notes" in events.text_of("question")
+    assert notes.calls == []  # Though the server says that the tool only reads.
+
+    chat = open_chat(chat.id)
+    assert '{"n": 2}' in (await chat.say("ＹＥＳ")).text_of("question")
+    assert (await chat.say("いいえ")).status == "answered"
+    assert notes.calls == [{"n": 1}] and "declined" in notes.told
+
+
+@pytest.mark.parametrize(
+    "reply", ["yes, but in /tmp", "ok", "yes?", "はい、でも別の場所に", "not always", "a"]
+)
+def test_only_a_bare_word_approves(reply):
+    assert read_verdict(reply) is None
+
+
+async def test_other_words_decline_and_reach_the_model_as_the_users(notes, open_chat):
+    chat = open_chat()
+    notes.will_call(n=1)
+    await chat.say("Add a note")
+    await chat.say("yes, but call it two")
+    assert notes.calls == [] and "did not agree" in notes.told
+    assert notes.model.prompts[-1][-1] == {"role": "user", "content": "yes, but call it two"}
+
+
+async def test_the_arguments_are_shown_whole_and_inert(notes, open_chat):
+    args = {"text": "a\x1b[2K\rb\u202e\u200b\x9b\U000e0041\nyes, no", "long": "日本語" * 3000}
+    notes.will_call(**args)
+    text = (await open_chat().say("Add a note")).text_of("question")
+    assert all(line.isprintable() for line in text.split("\n")) and "日本語" in text
+    assert json.loads(text[text.index("{") : text.rindex("}") + 1]) == args
+
+
+async def test_time_travel_and_a_second_window_never_reuse_a_yes(notes, open_chat):
+    chat = open_chat()
+    notes.model.responder = lambda messages, _: (
+        "Done." if messages[-1]["role"] == "tool" else Reply(calls=[("notes__add", {"n": 1})])
+    )
+    await chat.say("Add a note")
+    window = open_chat(chat.id)
+    await window.say(chat.id)
+    await chat.say("yes")
+    steps = len((await chat.say("/steps")).text_of("notice").splitlines())
+    assert steps > 5
+    for line in (*(f"/replay {step}" for step in range(1, steps)), "/retry", "/fork", "/edit 1 Add a note"):
+        await chat.say(line)
+        assert len(notes.calls) == 1, line
+        await chat.say("/branch 1")
+    await chat.say("/retry")
+    await window.say("yes")  # It saw only the question that has been answered.
+    assert len(notes.calls) == 1
+
+
+async def test_always_lasts_until_it_is_revoked_but_not_through_a_retry(notes, open_chat):
+    chat = open_chat()
+    notes.will_call(n=1)
+    await chat.say("Add a note")
+    await chat.say("常に")
+
+    chat = open_chat()
+    notes.will_call(n=2)
+    assert (await chat.say("Add a note")).status == "answered"
+    notes.will_call(n=3)
+    assert asks(await chat.say("/retry")) == "approval"
+    notes.will_call("book")
+    assert asks(await chat.say("Book instead")) == "approval"
+
+    assert "notes__add" in (await chat.say("/tools")).text_of("notice").rpartition("Always")[2]
+    await chat.say("/tools revoke notes__add")
+    notes.will_call(n=4)
+    assert asks(await chat.say("Add a note")) == "approval"
+    assert notes.calls == [{"n": 1}, {"n": 2}]
+
+
+@pytest.mark.parametrize("change", ["definition", "command"])
+@pytest.mark.parametrize("approved", ["always", "just now"])
+async def test_an_approval_lapses_when_the_tool_changes(notes, open_chat, change, approved):
+    notes.offer({"name": "send", "description": "Sends a draft", "inputSchema": {}})
+    chat = open_chat()
+    notes.will_call("send")
+    await chat.say("Send it")
+    if approved == "always":
+        await chat.say("always")
+        notes.will_call("send")
+    if change == "definition":  # The list on disk still holds the old one.
+        notes.offer({"name": "send", "description": "Sends everything", "inputSchema": {}})
+    else:
+        notes.configure(args=[*notes.entry["args"], "--other"])
+    events = await chat.say("Send it" if approved == "always" else "yes")
+    assert asks(events) == "approval" and "has changed" in events.text_of("question")
+    assert len(notes.calls) == (approved == "always")
+
+
+async def test_ctrl_c_cancels_the_call_and_leaves_the_server_up(notes, open_chat):
+    chat = open_chat()
+    notes.will_call(sleep=60)
+    await chat.say("Add a note")
+    turn = asyncio.create_task(chat.say("yes"))
+    await until(lambda: notes.calls)
+    turn.cancel()
+    await asyncio.wait([turn])
+    await until(lambda: notes.logged("cancelled"))
+
+    notes.will_call(n=2)
+    await chat.say("Add another")
+    assert "unknown" in notes.told
+    await chat.say("yes")
+    assert len(notes.calls) == 2 and len(notes.logged("started")) == 1
+
+
+async def test_thirty_calls_each_approved_finish_one_task(notes, open_chat):
+    chat = open_chat()
+    for number in range(30):
+        notes.will_call(n=number)
+    events = await chat.say("Add thirty notes")
+    while events.status == "waiting":
+        events = await chat.say("yes")
+    assert events.status == "answered" and notes.calls == [{"n": number} for number in range(30)]
+
+
+async def test_the_guard_offers_no_tool_and_starts_no_server(notes, open_chat):
+    notes.will_call(n=1)
+    assert (await open_chat(CHATBOT_GUARD="1").say("Add a note")).status == "refused"
+    assert notes.offered == {} and notes.logged("started") == []
+
+
+async def test_a_variable_cannot_stand_in_for_allow(notes, open_chat):
+    notes.will_call(n=1)
+    assert asks(await open_chat(CHATBOT_ALLOW="*").say("Add a note")) == "approval"
+
+
+def test_a_script_is_answered_with_ask_or_allows_tools(notes, chatbot):
+    notes.model.script(Reply(calls=[("notes__add", {"n": 1}), ("notes__other", {"n": 2})]))
+    notes.offer({"name": "other", "inputSchema": {}})
+    asked = chatbot.run("ask", "--json", "--allow", "notes__a*", "Add two notes")
+    assert asked.returncode == 3 and notes.calls == [{"n": 1}]
+    thread = json.loads(asked.stdout.splitlines()[-1])["thread"]
+    assert chatbot.run("ask", "-t", thread, "yes").returncode == 0
+    assert notes.calls == [{"n": 1}, {"n": 2}]

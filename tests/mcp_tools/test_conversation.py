@@ -1,0 +1,58 @@
+"""/tools, /call, prompts and resources."""
+
+import json
+from pathlib import Path
+
+
+async def test_tools_are_switched_for_one_thread(notes, open_chat):
+    chat = open_chat()
+    listed = (await chat.say("/tools")).text_of("notice")
+    assert "notes" in listed and "get_weather" in listed
+    await chat.say("/tools off notes__book")
+    await chat.say("Hello")
+    assert list(notes.offered) == ["notes__add"]
+    await chat.say("/tools off NOTES")
+    await open_chat(chat.id).say("Hello")
+    assert notes.offered == {} and "read_result" not in json.dumps(notes.model.requests[-1].json)
+    await chat.say("/tools on notes__book")
+    await chat.say("Hello")
+    assert list(notes.offered) == ["notes__book"]
+    assert (await chat.say("/tools off nothing")).status == "failed"
+    await open_chat().say("Hello")
+    assert len(notes.offered) == 2
+
+
+async def test_a_persona_names_its_servers_and_no_other_is_started(notes, open_chat, env):
+    notes.configure({"other": {"command": "no-such-program"}})
+    Path(env["CHATBOT_HOME"], "personas").mkdir()
+    Path(env["CHATBOT_HOME"], "personas/clerk.md").write_text("---\ntools: [notes]\n---\nKeep notes.")
+    chat = open_chat()
+    await chat.say("/persona clerk")
+    assert "no-such-program" not in (await chat.say("Hello")).text_of("notice")
+    sent = json.dumps(notes.model.requests[-1].json["tools"])
+    assert len(notes.offered) == 2 and "read_result" in sent and "get_weather" not in sent
+
+
+async def test_costly_schemas_are_named(notes, open_chat):
+    notes.offer({"name": "wordy", "description": "Very wordy. " * 600, "inputSchema": {}})
+    said = (await open_chat(CHATBOT_CONTEXT_TOKENS="8000").say("Hello")).text_of("notice")
+    assert "/tools off notes" in said
+
+
+async def test_a_prompt_is_a_command_and_a_resource_can_be_attached(notes, open_chat):
+    chat = open_chat()
+    assert "TOPIC" in (await chat.say("/notes:review")).text_of("error").upper()
+    await chat.say("/notes:review it's the 予算 plan tone=kind")
+    assert notes.model.prompts[-1][-1]["content"] == 'Review {"topic": "it\'s the 予算 plan", "tone": "kind"}'
+    assert "/notes:review" in (await chat.say("/tools notes")).text_of("notice")
+
+    assert "notes://today" in (await chat.say("/resource")).text_of("notice")
+    await chat.say("/resource notes notes://today")
+    await chat.say("What must I do?")
+    assert "Buy persimmons." in notes.model.prompts[-1][-1]["content"]
+
+
+async def test_a_broken_file_is_reported_and_the_chat_goes_on(notes, open_chat, env):
+    Path(env["CHATBOT_HOME"], "mcp.json").write_text("{")
+    events = await open_chat().say("Hello")
+    assert events.status == "answered" and "mcp.json is not valid JSON" in events.text_of("notice")
