@@ -1,7 +1,7 @@
 """What a user can do in a thread: send, retry, rewind, fork, replay."""
 
 import asyncio
-from collections.abc import Awaitable, Sequence
+from collections.abc import Awaitable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -239,6 +239,12 @@ class Conversation:
         from chatbot.transfer.saving import export_to_file
 
         export_to_file(self._store, [self.thread], path, None, overwrite=False, lang=self.settings.lang)
+
+    def exported(self, format: str) -> Iterator[str]:
+        """The same in pieces, with nothing written to disk."""
+        from chatbot.transfer.export import export
+
+        return export(self._store, [self.thread], format, self.settings.lang)
 
     async def tools(self) -> "list[tuple[Tool, bool]]":
         """Every tool that the settings allow, and whether this thread has it on."""

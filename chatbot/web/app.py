@@ -3,16 +3,19 @@
 from fastapi import Depends, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.middleware.cors import CORSMiddleware
-from fastapi.responses import JSONResponse
+from fastapi.responses import JSONResponse, Response
 from fastapi.security import HTTPBearer
+from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp
 
 from chatbot import __version__
-from chatbot.conversation import Chatbot
-from chatbot.phrases import Problem
+from chatbot.conversation import Chatbot, Moved
+from chatbot.phrases import Problem, UsageProblem
 from chatbot.redaction import redact
-from chatbot.web.caller import Caller, log
+from chatbot.web.caller import ZONE_HEADER, Caller, log
 from chatbot.web.gate import Gate, with_safe_headers
+from chatbot.web.live import acting, following, managing
+from chatbot.web.live.progress import Board
 from chatbot.web.policy import Policy
 from chatbot.web.refusal import Refusal
 from chatbot.web.routes import plain, reading, streaming
@@ -20,7 +23,7 @@ from chatbot.web.routes.pages import add_pages
 from chatbot.web.turns import Turns
 
 
-def build_app(core: Chatbot, policy: Policy, turns: Turns) -> ASGIApp:
+def build_app(bot: Chatbot, policy: Policy, turns: Turns) -> ASGIApp:
     api = FastAPI(
         title="chatbot",
         version=__version__,
@@ -30,23 +33,28 @@ def build_app(core: Chatbot, policy: Policy, turns: Turns) -> ASGIApp:
         max_body_size=policy.body_bytes,
         exception_handlers={
             Refusal: _refused,
-            Problem: _unavailable,
+            Problem: _failed,
+            ClientDisconnect: _abandoned,
             RequestValidationError: _invalid,
             400: _unreadable,
         },
     )
-    api.state.core, api.state.policy, api.state.turns = core, policy, turns
+    api.state.bot, api.state.policy, api.state.turns = bot, policy, turns
+    api.state.board = Board()
     routers = [streaming.router, plain.router, reading.router]
     for router in routers if policy.public else [*routers, reading.owner_router]:
         # The gate checks the token. This only tells the API page to ask for one.
         api.include_router(router, dependencies=[] if policy.public else [Depends(HTTPBearer())])
-    add_pages(api, core.settings, policy.public)
+    page_routers = [following.router, acting.router]
+    for router in page_routers if policy.public else [*page_routers, managing.router]:
+        api.include_router(router, prefix="/api/page", include_in_schema=False)
+    add_pages(api, bot.settings, policy.public)
     # Outside the gate, so that an allowed site can read a refusal too.
     shared = CORSMiddleware(
-        Gate(api, policy, core.settings.lang),
+        Gate(api, policy, bot.settings.lang),
         allow_origins=policy.origins,
         allow_methods=("GET", "POST"),
-        allow_headers=("Authorization",),
+        allow_headers=("Authorization", ZONE_HEADER),
         expose_headers=(streaming.THREAD_HEADER, "Retry-After"),
     )
     return with_safe_headers(shared)
@@ -56,10 +64,19 @@ async def _refused(request: Request, refusal: Refusal) -> JSONResponse:
     return refusal.response(Caller(request).lang)
 
 
-async def _unavailable(request: Request, problem: Problem) -> JSONResponse:
-    """Outside a turn, only the database can fail."""
+async def _abandoned(*_: object) -> Response:
+    """The caller left before its body had arrived, so nobody reads this."""
+    return Response(status_code=400)
+
+
+async def _failed(request: Request, problem: Problem) -> JSONResponse:
+    """Outside a turn, a problem is with what was asked, or else with the database."""
     caller = Caller(request)
     cause = problem.phrase.say(caller.lang)
+    if isinstance(problem, Moved):
+        return JSONResponse({"detail": cause}, 409)
+    if isinstance(problem, UsageProblem):
+        return JSONResponse({"detail": caller.told.cause(cause)}, 422)
     log.error(redact(cause, caller.told.settings))
     return JSONResponse({"detail": caller.told.cause(cause)}, 503)
 

@@ -1,8 +1,10 @@
-"""One request's view of the store: the threads that it may reach, and the turns that it may run."""
+"""One request's view of the chatbot: the threads that it may reach, and the turns that it may run."""
 
 import logging
 from collections.abc import Callable
+from functools import cache
 from typing import Annotated
+from zoneinfo import available_timezones
 
 from fastapi import Depends, Request
 
@@ -14,44 +16,57 @@ from chatbot.web.policy import Policy
 from chatbot.web.refusal import Refusal, caller_lang
 from chatbot.web.turns import Action, Turns
 
+ZONE_HEADER = "X-Time-Zone"
+
 log = logging.getLogger("chatbot.web")
+_zones = cache(available_timezones)
 
 
 class Caller:
     def __init__(self, request: Request) -> None:
-        self.bot: Chatbot = request.app.state.core
-        self._policy: Policy = request.app.state.policy
+        self.bot: Chatbot = request.app.state.bot
         self.turns: Turns = request.app.state.turns
+        self._policy: Policy = request.app.state.policy
+        self.public = self._policy.public
         self.lang = caller_lang(request, self.bot.settings.lang)
-        self.told = Disclosure(self.bot.settings, self._policy.public, self.lang)
+        self.told = Disclosure(self.bot.settings, self.public, self.lang)
+        zone = request.headers.get(ZONE_HEADER)
+        # The settings that differ for this caller.
+        self.options = {"CHATBOT_TIMEZONE": zone} if zone and zone in _zones() else {}
 
     def thread(self, typed: str) -> Thread:
         """Only by its whole ID. To a visitor, the owner's thread looks like one that does not exist."""
         thread_id = read_uuid(typed)
         thread = self.bot.get(thread_id) if thread_id else None
-        if thread is None or (self._policy.public and not thread.public):
+        if thread is None or (self.public and not thread.public):
             raise Refusal(404, "There is no such thread.", "そのスレッドはありません。")
         return thread
 
-    def conversation(self, thread: str | None, emit: Callable[[Event], None]) -> Conversation:
+    def conversation(
+        self, thread: str | None, listener: Callable[[Event], None] | None = None
+    ) -> Conversation:
         """On a new thread if `thread` is None."""
 
         def disclose(event: Event) -> None:
             if isinstance(event, Error):
                 log.error(printable(event.text))  # The whole cause, for whoever runs the server.
-            if shown := self.told.event(event):
-                emit(shown)
+            if listener and (shown := self.told.event(event)):
+                listener(shown)
 
         thread_id = None if thread is None else self.thread(thread).id
-        return self.bot.thread(thread_id, listener=disclose, public=self._policy.public)
+        return self.bot.thread(thread_id, listener=disclose, public=self.public, options=self.options)
 
-    def sending(self, text: str) -> Action:
+    def checked(self, text: str) -> str:
         if len(text.encode()) > (limit := self._policy.message_bytes):
             raise Refusal(
                 413,
                 f"The message is over the limit of {limit:,} bytes. Send a shorter one.",
                 f"メッセージが上限の {limit:,} バイトを超えています。短くして送ってください。",
             )
+        return text
+
+    def sending(self, text: str) -> Action:
+        self.checked(text)
         return lambda conversation: conversation.send(text)
 
 

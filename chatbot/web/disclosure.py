@@ -3,14 +3,14 @@
 import re
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
-from chatbot.events import Done, Error, Event, Notice, ToolResult
+from chatbot.events import Done, Error, Event, Notice, Reasoning, ToolResult
+from chatbot.parts import Json
 from chatbot.phrases import Lang, Phrase
 from chatbot.redaction import redact
 from chatbot.settings import Settings
-from chatbot.transcript import Entry
 
+_OWNERS_FIELDS = ("model", "reasoning", "citations")
 _GENERIC = Phrase(
     "Sorry, that could not be answered. Please try again in a moment.",
     "すみません、うまく答えられませんでした。しばらくしてからもう一度お試しください。",
@@ -36,24 +36,26 @@ class Disclosure:
 
     def event(self, event: Event) -> Event | None:
         match event:
-            case Notice() if self.public:  # Notices name models and servers.
+            case Notice() | Reasoning() if self.public:  # Notices name models and servers.
                 return None
-            case Notice() | Error():
-                return replace(event, text=self.cause(event.text))
             case Done() if self.public:
                 return Done(event.thread, event.status)
+            case Notice() | Error():
+                return replace(event, text=self.cause(event.text))
             case ToolResult():
                 return replace(event, data=self._data(event.data))
         return event
 
-    def entry(self, entry: Entry) -> Entry:
-        if "cause" in entry:
-            entry = entry | {"cause": {lang: self.cause(text) for lang, text in entry["cause"].items()}}
+    def entry(self, entry: Json) -> Json:
         if self.public:
-            entry = {key: value for key, value in entry.items() if key != "model"}
+            entry = {name: value for name, value in entry.items() if name not in _OWNERS_FIELDS}
+        if "cause" in entry:
+            return entry | {
+                "cause": {lang: replace(self, lang=lang).cause(text) for lang, text in entry["cause"].items()}
+            }
         if "error" not in entry.get("data", {}):
             return entry
         return entry | {"content": self.cause(entry["content"]), "data": self._data(entry["data"])}
 
-    def _data(self, data: dict[str, Any]) -> dict[str, Any]:
+    def _data(self, data: Json) -> Json:
         return {"error": self.cause(data["error"])} if "error" in data else data

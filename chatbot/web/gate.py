@@ -19,7 +19,11 @@ from chatbot.web.refusal import Refusal, caller_lang
 
 # These hold nothing of the owner's. Any other path, present or future, needs the token.
 _OPEN_PATHS = ("/", "/health", "/docs", "/openapi.json", "/favicon.ico")
-_OPEN_FOLDERS = ("/static/", "/docs/")
+_OPEN_FOLDERS = ("/static/",)
+
+# The page asks for news of its threads every few seconds, which must not use up the rate for its messages.
+_FOLLOWING = "/api/page/threads"
+_FOLLOWING_RATES = 10
 
 _CSP = (
     "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
@@ -102,6 +106,8 @@ class Gate:
     def _check_rate(self, request: Request) -> None:
         if not (rate := self._policy.rate):
             return
+        if request.scope["path"].startswith(_FOLLOWING):
+            rate *= _FOLLOWING_RATES
         limit, client = RateLimitItemPerMinute(rate), _client(request)
         if not self._limiter.hit(limit, client):
             wait = max(1, math.ceil(self._limiter.get_window_stats(limit, client).reset_time - time.time()))

@@ -8,9 +8,11 @@ import socket
 import sys
 from argparse import Namespace
 from collections.abc import Callable
+from contextlib import suppress
 from ipaddress import ip_address
 
 import uvicorn
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from chatbot.conversation import Chatbot
 from chatbot.phrases import Phrase, Problem, UsageProblem
@@ -22,31 +24,36 @@ from chatbot.web.caller import log
 from chatbot.web.policy import Policy, read_policy, url_host
 from chatbot.web.turns import Turns
 
+_GRACE_SECONDS = 1
+
 
 def run_serve(settings: Settings, args: Namespace, open_bot: Callable[[Settings], Chatbot]) -> int:
     settings.check()
     host = fold(args.host).strip().strip("[]")
     policy = read_policy(settings, host, args.public, args.allow_origin)
-    model = choose_model(settings)
+    choose_model(settings)  # A missing key is named now, and not at the first message.
     with _listen(host, args.port) as listener:
-        core = open_bot(settings)
-        server = _Server(core, policy)
-        core.loader.start(model, warm_up=lambda: None)
         _log_to_stderr()
         # uvicorn raises the signal again once it has stopped; by default that would skip the closing.
         signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-        _announce(settings, policy, listener)
-        asyncio.run(server.serve([listener]))
+        asyncio.run(_serve(open_bot(settings), policy, listener))
     return 0
 
 
+async def _serve(bot: Chatbot, policy: Policy, listener: socket.socket) -> None:
+    async with bot:
+        server = _Server(bot, policy)
+        bot.thread(public=True).preload()
+        _announce(bot.settings, policy, listener)
+        await server.serve([listener])
+
+
 class _Server(uvicorn.Server):
-    def __init__(self, core: Chatbot, policy: Policy) -> None:
-        self._core = core
+    def __init__(self, bot: Chatbot, policy: Policy) -> None:
         self._turns = Turns(policy.most_turns)
-        proxies = core.settings.get("CHATBOT_TRUSTED_PROXIES")
+        proxies = bot.settings.get("CHATBOT_TRUSTED_PROXIES")
         config = uvicorn.Config(
-            build_app(core, policy, self._turns),
+            _quiet_when_cancelled(build_app(bot, policy, self._turns)),
             lifespan="off",
             ws="none",
             log_level="warning",
@@ -54,7 +61,7 @@ class _Server(uvicorn.Server):
             server_header=False,
             proxy_headers=bool(proxies),  # Otherwise a caller could name itself out of its rate limit.
             forwarded_allow_ips=proxies,
-            timeout_graceful_shutdown=2,
+            timeout_graceful_shutdown=2 * _GRACE_SECONDS,
         )
         super().__init__(config)
 
@@ -62,8 +69,23 @@ class _Server(uvicorn.Server):
         for server in self.servers:
             server.close()
         await self._turns.stop_all()  # First, so that each stream still ends with its `done`.
+        asyncio.get_running_loop().call_later(_GRACE_SECONDS, self._hang_up)
         await super().shutdown(sockets)
-        await self._core.aclose()
+
+    def _hang_up(self) -> None:
+        """Whoever is still sending or reading is treated as having left."""
+        for connection in list(self.server_state.connections):
+            connection.transport.abort()
+
+
+def _quiet_when_cancelled(app: ASGIApp) -> ASGIApp:
+    """uvicorn cancels the requests that outlast its shutdown, and would print a traceback for each."""
+
+    async def quiet(scope: Scope, receive: Receive, send: Send) -> None:
+        with suppress(asyncio.CancelledError):
+            await app(scope, receive, send)
+
+    return quiet
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -5,10 +5,13 @@ from collections.abc import Awaitable, Callable
 
 from chatbot.conversation import Conversation
 from chatbot.events import Outcome
+from chatbot.phrases import Phrase
 from chatbot.web.refusal import Refusal
 
 Action = Callable[[Conversation], Awaitable[Outcome | None]]
 Turn = asyncio.Task[Outcome]
+
+STOPPING = Phrase("The server is stopping.", "サーバーを停止しています。")
 
 
 class Turns:

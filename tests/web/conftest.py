@@ -1,10 +1,19 @@
+"""Starting a server or a browser takes seconds, so these tests share them where they can.
+
+They are shared by this package and not the session: Playwright keeps an event loop running, which async
+tests cannot share.
+"""
+
 import os
 import shutil
+from contextlib import ExitStack
+from functools import cache
 
 import pytest
 
-from tests.web.support import Server
+from tests.web.support import Server, Site
 
+BROWSER = os.environ.get("TEST_BROWSER", "chromium")
 _CHROMIUM_FLAGS = [
     "--disable-gpu",
     "--disable-quic",
@@ -17,7 +26,7 @@ _CHROMIUM_FLAGS = [
 
 @pytest.fixture
 def serve(chatbot):
-    """Starts `chatbot serve` with these options and settings. Calling it again is a second server."""
+    """Starts a `chatbot serve` for this test alone. Calling it again is a second server."""
     servers = []
 
     def start(*options, **env):
@@ -29,30 +38,67 @@ def serve(chatbot):
         server.kill()
 
 
-# Not for the whole session: Playwright keeps an event loop running, which async tests cannot share.
-@pytest.fixture(scope="module")
-def browser():
-    from playwright.sync_api import sync_playwright
-
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        give_up = pytest.fail if os.environ.get("CI", "").lower() == "true" else pytest.skip
-        give_up("The page's tests need `chromium` on PATH.")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=_CHROMIUM_FLAGS)
+@pytest.fixture(scope="package")
+def shared_site(tmp_path_factory):
+    with ExitStack() as stack:
+        yield cache(lambda **kind: stack.enter_context(Site(tmp_path_factory.mktemp("site"), **kind)))
 
 
 @pytest.fixture
-def visit(browser):
+def site(shared_site):
+    """A private server with the loopback model, and no threads."""
+    return shared_site().cleared()
+
+
+@pytest.fixture
+def builtin_site(shared_site):
+    """The same with no model."""
+    return shared_site(builtin=True).cleared()
+
+
+@pytest.fixture(scope="package")
+def playwright():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as started:
+        yield started
+
+
+def _program(*names):
+    if not (path := next(filter(None, map(shutil.which, names)), None)):
+        give_up = pytest.fail if os.environ.get("CI", "").lower() == "true" else pytest.skip
+        give_up(f"The page's tests need `{names[0]}` on PATH.")
+    return path
+
+
+@pytest.fixture(scope="package")
+def chromium(playwright):
+    path = _program("chromium", "chromium-browser")
+    return playwright.chromium.launch(executable_path=path, args=_CHROMIUM_FLAGS)
+
+
+@pytest.fixture(scope="package")
+def firefox(playwright):
+    """The system's own build, which this channel drives through WebDriver BiDi."""
+    return playwright.firefox.launch(
+        channel="moz-firefox", executable_path=_program("firefox-esr", "firefox")
+    )
+
+
+@pytest.fixture
+def visit(request):
     """Opens a URL in a new profile. A script error, a CSP violation or a call elsewhere fails the test."""
     contexts, faults = [], []
 
-    def open_(url, **options):
-        contexts.append(browser.new_context(**{"locale": "en-US"} | options))
-        page = contexts[-1].new_page()
-        origin = "/".join(url.split("/")[:3])
-        page.on("pageerror", faults.append)
-        page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
-        page.on("request", lambda sent: sent.url.startswith((origin, "data:")) or faults.append(sent.url))
+    def open_(url, browser=BROWSER, **options):
+        contexts.append(request.getfixturevalue(browser).new_context(**{"locale": "en-US"} | options))
+        context, own = contexts[-1], ("/".join(url.split("/")[:3]), "data:", "blob:")
+        context.on("weberror", lambda fault: faults.append(fault.error))
+        context.on(
+            "console", lambda line: "Content Security Policy" in line.text and faults.append(line.text)
+        )
+        context.on("request", lambda sent: sent.url.startswith(own) or faults.append(sent.url))
+        page = context.new_page()
         page.goto(url)
         return page
 

@@ -1,12 +1,20 @@
 """A running `chatbot serve`, and a client for it."""
 
 import json
+import os
 import re
 import time
+from contextlib import ExitStack
+from datetime import datetime
+from pathlib import Path
 
 import httpx2
 
-from tests.drivers import PATIENCE, Events
+from tests.conftest import NOW
+from tests.drivers import PATIENCE, Command, Events
+from tests.servers.model import ANSWER, ModelServer
+from tests.servers.open_meteo import OpenMeteoServer
+from tests.servers.search import SearchServer
 
 UNKNOWN = "00000000-0000-4000-8000-000000000000"
 
@@ -43,6 +51,16 @@ class Server:
         entries = self.http.get(f"/api/threads/{thread}").json()["entries"]
         return [(entry["content"], entry["status"]) for entry in entries]
 
+    def view(self, thread):
+        """What the page is first sent."""
+        with self.http.stream("GET", f"/api/page/threads/{thread}") as response:
+            return next(read_events(response))
+
+    def act(self, action, thread=None, **fields):
+        """As a page that is up to date does."""
+        seen = thread and self.view(thread)["head"]
+        return self.http.post(f"/api/page/{action}", json={"thread": thread, "seen": seen, **fields})
+
     def stop(self):
         """As a service manager does. Returns all that it printed after its first line."""
         self.process.terminate()
@@ -53,6 +71,55 @@ class Server:
         self.http.close()
         self.process.kill()
         self.process.communicate()
+
+
+def environment(folder):
+    return {
+        "PATH": os.environ["PATH"],
+        "PYTHONPATH": str(Path(__file__).parent.parent / "offline"),
+        "LANG": "C.UTF-8",
+        "TZ": "Asia/Tokyo",
+        "HOME": str(folder),
+        "CHATBOT_HOME": str(folder / "home"),
+        "CHATBOT_NOW": NOW,
+    }
+
+
+class _Model(ModelServer):
+    def clear(self):
+        self.prompts.clear()
+        self._replies.clear()
+        self.responder = lambda messages, body: ANSWER
+
+
+class Site(Server):
+    """A server with its own home and loopback services, for one test after another."""
+
+    def __init__(self, folder, builtin=False):
+        self._services = ExitStack()
+        self.model, self.search, weather = map(
+            self._services.enter_context,
+            (_Model(), SearchServer(), OpenMeteoServer(now=datetime.fromisoformat(NOW))),
+        )
+        self.home = folder / "home"
+        self.chatbot = Command(
+            environment(folder) | weather.env | ({} if builtin else self.model.env | self.search.env)
+        )
+        super().__init__(self.chatbot.start("serve", "--port", 0))
+
+    def __enter__(self):
+        return self.wait_until_listening()
+
+    def __exit__(self, *_):
+        self.kill()
+        self._services.close()
+
+    def cleared(self):
+        for listed in self.http.get("/api/threads?limit=1000").json():
+            for action in ("stop", "delete"):
+                self.act(action, listed["id"]).raise_for_status()
+        self.model.clear()
+        return self
 
 
 def read_events(response):

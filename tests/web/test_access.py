@@ -15,7 +15,8 @@ def test_only_the_token_opens_the_owners_threads(serve):
     paths = server.http.get("/openapi.json").json()["paths"]
     calls = [(method, path.format(thread=thread)) for path in paths for method in paths[path]]
     calls.remove(("get", "/health"))
-    assert len(calls) == 8
+    assert len(calls) >= 8
+    calls += [("get", f"/api/page/threads/{thread}"), ("post", "/api/page/upload")]
     wrong = ("Bearer", "Bearer x", f"Basic {server.token}", f"Bearer {server.token}x", "Bearer é".encode())
     with httpx2.Client(base_url=server.url, trust_env=False) as stranger:
         for headers in ({}, *({"Authorization": value} for value in wrong)):

@@ -17,6 +17,12 @@ def test_visitors_and_the_owner_do_not_see_each_others_threads(serve, chatbot):
         sent = [server.ask("Hi", thread), server.reply(thread, "Hi"), server.http.get(path)]
         sent += [server.http.post(f"{path}/{action}") for action in ("retry", "cancel")]
         sent.append(server.http.post("/api/chat", json={"thread": thread, "text": "Hi"}))
+        sent.append(server.http.get(f"/api/page/threads/{thread}"))
+        seen = {"thread": thread, "seen": None, "text": "Hi", "turn": 1}
+        sent += [
+            server.http.post(f"/api/page/{action}", json=seen)
+            for action in ("send", "edit", "retry", "branch", "stop")
+        ]
         return {(response.status_code, response.text) for response in sent}
 
     [(status, _)] = unknown = replies(UNKNOWN)
@@ -24,6 +30,13 @@ def test_visitors_and_the_owner_do_not_see_each_others_threads(serve, chatbot):
     assert replies(owners) == replies(visitors[:8]) == unknown
     assert server.http.get("/api/threads").status_code == 404
     assert server.http.get("/api/search?q=day").status_code == 404
+    for action in ("upload", "settings", "delete", "fork"):
+        assert (
+            server.http.post(f"/api/page/{action}", json={"thread": visitors, "seen": None}).status_code
+            == 404
+        )
+    for path in ("options", "models", f"threads/{visitors}/export?format=json"):
+        assert server.http.get(f"/api/page/{path}").status_code == 404
 
     private = serve().http
     assert [thread["id"] for thread in private.get("/api/threads").json()] == [owners]
@@ -67,7 +80,9 @@ def test_only_the_owner_learns_why_a_turn_failed(serve, model, weather):
     generic = by_model.text_of("error")
     assert by_tool.text_of("error") == generic
     assert by_tool.of("tool_result")[0]["data"] == {"error": generic}
-    assert "expired" not in server.http.get(f"/api/threads/{by_tool.thread}").text
+    for path in ("/api/threads", "/api/page/threads"):
+        assert "expired" not in server.http.get(f"{path}/{by_tool.thread}").text
+        assert "test-model" not in server.http.get(f"{path}/{by_model.thread}").text
     log = server.stop()
     assert "test-model" in log and "Plan expired" in log
     assert "test-model" not in generic and by_tool.thread not in log

@@ -27,6 +27,7 @@ def add_pages(app: FastAPI, settings: Settings, public: bool) -> None:
 
     @app.get("/docs", include_in_schema=False)
     async def api_page() -> FileResponse:
+        """FastAPI's own page would fetch Swagger UI from a CDN, and start it with an inline script."""
         return FileResponse(_STATIC / "docs.html")
 
     @app.get("/health", tags=["Health"])
@@ -35,5 +36,3 @@ def add_pages(app: FastAPI, settings: Settings, public: bool) -> None:
         return {"status": "ok"}
 
     app.mount("/static", StaticFiles(directory=_STATIC))
-    # FastAPI's own page would fetch Swagger UI from a CDN, and start it with an inline script.
-    app.mount("/docs", StaticFiles(packages=[("fastapi_offline", "static")]))

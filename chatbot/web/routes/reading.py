@@ -1,5 +1,6 @@
 """Reading threads. Listing and search exist only for the owner."""
 
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Annotated, Any
 
@@ -7,9 +8,11 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
 from chatbot.conversation import Hit, Thread
-from chatbot.events import Event, Question
+from chatbot.parts import Missing
+from chatbot.phrases import UsageProblem
 from chatbot.web.caller import Calling
 
+_SHORTEST_ID = 4
 Count = Annotated[int, Query(ge=1, le=1_000_000)]
 
 router = APIRouter(prefix="/api", tags=["Threads"])
@@ -24,9 +27,16 @@ class Summary(BaseModel):
     waiting: bool
 
 
+class Question(BaseModel):
+    missing: Missing
+    text: str
+    choices: tuple[str, ...]
+
+
 class Transcript(Summary):
     entries: list[dict[str, Any]] = Field(description="As `chatbot show --json` prints them.")
-    question: dict[str, Any] | None = Field(description="What the thread is waiting for.")
+    question: Question | None = Field(description="What the thread is waiting for.")
+    unsent: list[str] = Field(description="Messages whose sender left while they waited for the thread.")
 
 
 def _summary(thread: Thread) -> dict[str, Any]:
@@ -37,21 +47,13 @@ def _summary(thread: Thread) -> dict[str, Any]:
 @router.get("/threads/{thread}")
 async def show(thread: str, caller: Calling, last: Count = 1_000_000) -> Transcript:
     """The last turns of the current branch, oldest first."""
-    found = caller.thread(thread)
-    raised: list[Event] = []
-    conversation = caller.conversation(thread, raised.append)
-    conversation.raise_question()
+    history = caller.conversation(thread).history
+    question = head.question if (head := history.head) else None
     return Transcript(
-        **_summary(found),
-        entries=[caller.told.entry(entry) for entry in conversation.history.entries(last)],
-        question=next(
-            (
-                {"missing": q.missing, "text": q.text, "choices": q.choices}
-                for q in raised
-                if isinstance(q, Question)
-            ),
-            None,
-        ),
+        **_summary(history.thread),
+        entries=[caller.told.entry(entry) for entry in history.entries(last)],
+        question=Question(**vars(question)) if question else None,
+        unsent=[message.content for message in history.unsent()],
     )
 
 
@@ -62,6 +64,15 @@ async def threads(caller: Calling, limit: Count = 50) -> list[Summary]:
 
 
 @owner_router.get("/search")
-async def search(q: Annotated[str, Query(max_length=400)], caller: Calling, limit: Count = 50) -> list[Hit]:
-    """Messages that hold the text, newest first, on any branch."""
-    return caller.bot.search(q, limit)
+async def search(
+    q: Annotated[str, Query(max_length=400, openapi_examples={"A word": {"value": "weather"}})],
+    caller: Calling,
+    limit: Count = 50,
+) -> list[Hit]:
+    """Messages that hold the text, newest first, on any branch. `message` is 0 where a title or an ID matched."""
+    hits = caller.bot.search(q, limit)
+    with suppress(UsageProblem):
+        if (length := len(q.strip())) >= _SHORTEST_ID and not (named := caller.bot.find(q)).public:
+            found = ("", named.id[:length], named.id[length:])
+            hits.insert(0, Hit(named.id, 1, 0, *found, named.title or "", named.updated))
+    return hits[:limit]

@@ -7,21 +7,23 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Response
 from fastapi.sse import EventSourceResponse, ServerSentEvent
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 from chatbot.conversation import Conversation
 from chatbot.events import Done, Event, to_json
 from chatbot.web.caller import Caller, Calling
-from chatbot.web.routes.bodies import Said
+from chatbot.web.routes.bodies import JsonRoute, Said
 from chatbot.web.turns import Action, stop
 
 THREAD_HEADER = "X-Thread-Id"
 Events = asyncio.Queue[Event]
 
-router = APIRouter(prefix="/api", tags=["Streaming"])
+router = APIRouter(prefix="/api", tags=["Streaming"], route_class=JsonRoute)
 
 
 class Chat(BaseModel):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"text": "Weather in Tokyo tomorrow at 3 pm"}]})
+
     thread: str | None = Field(None, description="Null or absent starts a thread.")
     text: Said
 
@@ -68,7 +70,7 @@ async def _until_done(events: Events) -> AsyncIterator[ServerSentEvent]:
 async def chat(events: Annotated[Events, Depends(_send)]) -> AsyncIterable[ServerSentEvent]:
     """Send a message, or answer the pending question.
 
-    Each `data:` line is an object whose `type` is `text`, `tool_call`, `tool_result`, `question`,
+    Each `data:` line is an object whose `type` is `text`, `reasoning`, `tool_call`, `tool_result`, `question`,
     `refused`, `notice`, `error` or, last and exactly once, `done`. The `X-Thread-Id` header names the
     thread at once. Closing the connection stops the turn and keeps the answer so far.
     """

@@ -1,0 +1,170 @@
+"""What only the owner may do from the page: attach files, choose settings, and reshape, export or delete a thread."""
+
+import asyncio
+from operator import methodcaller
+from typing import Literal
+
+from fastapi import APIRouter, Request, Response
+from fastapi.exceptions import RequestValidationError
+from pydantic import ValidationError
+from starlette.datastructures import UploadFile
+
+from chatbot.conversation import MESSAGE_BYTES, personas
+from chatbot.files.attachments import MOST_FILES, check_fit, from_bytes
+from chatbot.files.index.sets import set_names
+from chatbot.parts import File, Json
+from chatbot.phrases import Phrase
+from chatbot.plaintext import one_line
+from chatbot.providers import EFFORTS
+from chatbot.providers.listing import list_all
+from chatbot.web.live.acting import Number, Send
+from chatbot.web.live.view import chosen_settings
+from chatbot.web.live.window import Acted, FromPage, Seen
+from chatbot.web.refusal import Refusal
+from chatbot.web.routes import reading
+from chatbot.web.routes.bodies import JsonRoute, Said
+
+UPLOAD_BYTES = 50_000_000
+
+router = APIRouter(route_class=JsonRoute)
+
+
+class Choose(Seen):
+    """Only what is given is changed. An empty value removes it."""
+
+    title: Said | None = None
+    model: str | None = None
+    persona: str | None = None
+    effort: str | None = None
+    documents: list[str] | None = None
+    instructions: str | None = None
+
+
+class Keep(Seen):
+    keep: Number | None = None
+
+
+class Unsent(Seen):
+    message: Number
+
+
+@router.post("/upload", max_body_size=UPLOAD_BYTES + MESSAGE_BYTES)
+async def upload(request: Request, window: FromPage) -> Acted:
+    """A message with its files. A file's name is only a label: nothing is read from the server's disk."""
+    async with request.form(max_files=MOST_FILES, max_fields=1, max_part_size=2 * MESSAGE_BYTES) as form:
+        try:
+            body = Send.model_validate_json(str(form.get("message")))
+        except ValidationError as invalid:
+            raise RequestValidationError(invalid.errors()) from None
+        sees, room = await window.at_rest(body).room()
+        files: list[File] = []
+        remarks: list[Phrase] = []
+        for part in form.getlist("files"):
+            if isinstance(part, UploadFile):
+                name = one_line(part.filename or "file", 200)
+                attached = await asyncio.to_thread(from_bytes, await part.read(), name, sees=sees)
+                files += attached.files
+                remarks += attached.remarks
+                check_fit(files)
+    check_fit(files, room)
+    text = window.checked(body.text)
+    return await window.begin(body, lambda conversation: conversation.send(text, files), remarks=remarks)
+
+
+@router.post("/settings")
+async def settings(body: Choose, window: FromPage) -> Acted:
+    conversation = window.as_seen(body)
+    preferences = conversation.preferences
+    # The persona first, since it brings a model, documents and instructions that the rest may replace.
+    remarks = () if body.persona is None else preferences.set_persona(body.persona or None)
+    if body.model is not None:
+        preferences.set_model(body.model)
+    if body.effort is not None:
+        preferences.set_effort(body.effort)
+    if body.documents is not None:
+        preferences.set_docs(body.documents)
+    if body.instructions is not None:
+        preferences.set_system(window.checked(body.instructions).strip() or None)
+    if body.title is not None:
+        preferences.set_title(body.title)
+    return window.acted(conversation, *remarks)
+
+
+@router.post("/rewind")
+async def rewind(body: Keep, window: FromPage) -> Acted:
+    conversation = window.at_rest(body)
+    await conversation.rewind(body.keep)
+    return window.acted(conversation)
+
+
+@router.post("/fork")
+async def fork(body: Keep, window: FromPage) -> Acted:
+    conversation = window.at_rest(body)
+    await conversation.fork(body.keep)
+    return window.acted(conversation)
+
+
+@router.post("/delete")
+async def delete(body: Seen, window: FromPage) -> Acted:
+    conversation = window.at_rest(body)
+    window.board.forget(conversation.id)
+    return window.acted(conversation, await conversation.delete())
+
+
+@router.post("/resend")
+async def resend(body: Unsent, window: FromPage) -> Acted:
+    for held in window.at_rest(body).history.unsent():
+        if held.id == body.message:
+            return await window.begin(body, methodcaller("send", held.content, held.of(File), held=held.id))
+    raise Refusal(409, "That message is no longer waiting.", "そのメッセージはもう残っていません。")
+
+
+@router.post("/discard")
+async def discard(body: Unsent, window: FromPage) -> Acted:
+    conversation = window.at_rest(body)
+    conversation.discard(body.message)
+    return window.acted(conversation)
+
+
+router.get("/threads")(reading.threads)  # Here too, where the sidebar's polling has the followers' rate.
+
+
+@router.get("/threads/{thread}/branches")
+async def branches(thread: str, window: FromPage) -> list[Json]:
+    history = window.conversation(thread).history
+    current = history.thread.branch
+    return [
+        {
+            "number": node.number,
+            "turns": node.turn,
+            "prompt": one_line(node.prompt, 100),
+            "answer": one_line(node.answer, 100),
+            "current": node.number == current,
+        }
+        for node in history.branches()
+    ]
+
+
+@router.get("/threads/{thread}/export")
+async def export(thread: str, format: Literal["md", "json", "csv"], window: FromPage) -> Response:
+    pieces = []
+    for piece in window.conversation(thread).exported(format):
+        pieces.append(piece)
+        await asyncio.sleep(0)  # Other people's answers go on streaming.
+    return Response("".join(pieces), media_type="application/octet-stream")
+
+
+@router.get("/options")
+async def options(window: FromPage) -> Json:
+    return {
+        "personas": [path.stem for path in personas(window.bot.settings).values()],
+        "efforts": EFFORTS,
+        "collections": set_names(window.bot.settings),
+        "defaults": chosen_settings(window.conversation(None)),
+    }
+
+
+@router.get("/models")
+async def models(window: FromPage) -> list[str]:
+    listings = await asyncio.to_thread(list_all, window.bot.settings)
+    return [*(f"{each.provider.name}:{name}" for each in listings for name in each.models), "builtin"]

@@ -1,0 +1,87 @@
+// Slash commands, as in the terminal. One is run or explained, and never reaches the model.
+
+import { tell } from "../banner.js";
+import { copy, isOwner } from "../dom.js";
+import { words } from "../words.js";
+import { askBranch, askSettings, askTitle, askToDelete } from "./dialogs.js";
+
+// One word after the slash: "/etc/hosts is missing" is a message.
+const COMMAND = /^\s*[/／]([A-Za-zＡ-Ｚａ-ｚ]{1,20}|[?？])(?:\s+|$)/;
+const TERMINAL_ONLY = ["history", "usage", "steps", "replay", "thinking", "tools", "unsent"];
+
+class UsageError extends Error {}
+
+function number(text) {
+  const digits = text.normalize("NFKC");
+  if (!/^\d{1,9}$/.test(digits)) throw new UsageError();
+  return Number(digits);
+}
+
+const optionalNumber = (text) => (text ? number(text) : null);
+const setting = (name, read) => (page, text) =>
+  text ? page.thread.act("settings", { [name]: read(text) }) : askSettings(page.thread);
+const unlessCleared = (text) => (/^(clear|none|off)$/i.test(text) ? "" : text);
+
+// Each is named by its usage, and given the page and the rest of the line.
+const FOR_EVERYONE = {
+  "/help": () => tell(words.help(Object.keys(COMMANDS).join("   "))),
+  "/new": (page) => page.startThread(),
+  "/retry": (page) => page.thread.act("retry"),
+  "/cancel": (page) => page.thread.act("cancel"),
+  "/edit N TEXT": (page, text) => {
+    const [, turn, rest] = text.match(/^(\S+)\s+(.+)/s) ?? [];
+    return page.thread.act("edit", { turn: number(turn ?? ""), text: rest });
+  },
+  "/copy": async (page) => {
+    const answer = page.thread.view.entries.findLast((entry) => entry.role === "assistant" && entry.content);
+    if (!answer) throw new Error(words.noTurns);
+    await copy(answer.content);
+    tell(words.copied);
+  },
+};
+const FOR_THE_OWNER = {
+  "/rewind [N]": (page, text) => page.thread.act("rewind", { keep: optionalNumber(text) }),
+  "/branches": (page) => askBranch(page.stored()),
+  "/branch N": (page, text) => page.thread.act("branch", { number: number(text) }),
+  "/fork [N]": async (page, text) =>
+    page.open((await page.thread.act("fork", { keep: optionalNumber(text) })).thread),
+  "/model [NAME]": setting("model", String),
+  "/persona [NAME]": setting("persona", unlessCleared),
+  "/effort [LEVEL|default]": setting("effort", (text) => text.replace(/^default$/i, "")),
+  "/docs [NAME]": setting("documents", (text) => unlessCleared(text).split(/\s+/).filter(Boolean)),
+  "/system [TEXT|clear]": setting("instructions", unlessCleared),
+  "/attach": (page) => page.composer.attachments.pick(),
+  "/title [TEXT]": (page, title) => (title ? page.thread.act("settings", { title }) : askTitle(page.thread)),
+  "/threads": (page) => page.sidebar.search(""),
+  "/search TEXT": (page, text) => page.sidebar.search(text),
+  "/open ID": (page, text) => page.sidebar.search(text),
+  "/export [md|json|csv]": (page, text) => {
+    const format = (text || "md").toLowerCase().match(/(?:^|\.)(md|json|csv)$/)?.[1];
+    if (!format) throw new UsageError();
+    return page.download(format);
+  },
+  "/delete": (page) => askToDelete(page.stored(), () => page.erase()),
+};
+const COMMANDS = isOwner ? { ...FOR_EVERYONE, ...FOR_THE_OWNER } : FOR_EVERYONE;
+
+export const isCommand = (line) => COMMAND.test(line);
+
+/** A doubled slash sends what would otherwise be a command. */
+export const unescaped = (line) => (line.startsWith("//") && isCommand(line.slice(1)) ? line.slice(1) : line);
+
+export async function runCommand(page, line) {
+  const [start, typed] = line.match(COMMAND);
+  const name = typed.normalize("NFKC").toLowerCase().replace("?", "help");
+  const argument = line.slice(start.length).trim();
+  const usage = Object.keys(COMMANDS).find((each) => each.split(" ")[0] === `/${name}`);
+  if (!usage)
+    throw new Error(
+      isOwner && TERMINAL_ONLY.includes(name) ? words.terminalOnly(name) : words.noCommand(name),
+    );
+  try {
+    if (argument && !usage.includes(" ")) throw new UsageError();
+    await COMMANDS[usage](page, argument);
+  } catch (error) {
+    throw error instanceof UsageError ? new Error(words.usage(usage)) : error;
+  }
+}

@@ -1,0 +1,90 @@
+"""The page shows the stored thread, whoever changes it, and acts only on what its user saw."""
+
+import threading
+
+from playwright.sync_api import expect
+
+from tests.servers.model import ANSWER, Reply
+from tests.web.browsing import another_tab, answers, button, questions, say, thread_of
+
+SELECT_FIRST_WORDS = "node => getSelection().setBaseAndExtent(node.firstChild, 0, node.firstChild, 4)"
+
+
+def test_an_answer_outlives_a_reload_and_is_whole_in_every_tab(site, visit):
+    hold = threading.Event()
+    text = "```sh\nls -l\n```\n\nWords that go on and on"
+    site.model.script(Reply(text, hold=hold))
+    page = visit(site.link, permissions=["clipboard-read", "clipboard-write"])
+    say(page, "Hello")
+    expect(answers(page)).to_contain_text("on and on")
+    other = another_tab(page)
+    button(page, "日本語").click()
+    expect(button(page, "停止")).to_be_visible()
+    expect(other.locator("#stop")).to_be_visible()
+
+    button(page, "コピー").last.click()
+    assert page.evaluate("navigator.clipboard.readText()") == "ls -l\n"
+    answers(page).locator("p").evaluate(SELECT_FIRST_WORDS)
+    hold.set()
+    expect(button(page, "やり直す")).to_be_visible()
+    assert page.evaluate("String(getSelection())") == "Word"
+    expect(other.locator("#send")).to_be_visible()
+    expect(other.locator(".note")).to_have_count(0)
+    page.locator(".assistant > .actions .copy").click()
+    assert page.evaluate("navigator.clipboard.readText()") == text
+
+
+def test_a_rewind_elsewhere_is_shown_and_an_action_from_before_it_is_refused(site, visit):
+    thread = None
+    for text in ("t1", "t2", "t3"):
+        thread = site.ask(text, thread).json()["session_id"]
+    page = visit(f"{site.link}&thread={thread}")
+    expect(questions(page)).to_have_count(3)
+    page.route("**/api/page/threads/**", lambda route: route.fulfill(body=""))  # It has yet to hear.
+    site.chatbot.run("-t", thread, input="/rewind 1\n")
+    for act in (lambda: button(page, "Retry").click(), lambda: say(page, "t4")):
+        act()
+        expect(page.locator("#alert")).to_contain_text("has changed since you last saw it")
+    assert len(site.model.prompts) == 3
+
+    page.unroute("**/api/page/threads/**")
+    expect(questions(page)).to_have_text(["t1"])
+    expect(button(page, "Go back to the later turns")).to_be_visible()
+    page.press("#message", "Enter")
+    expect(answers(page)).to_have_count(2)
+    expect(questions(page)).to_have_text(["t1", "t4"])
+
+
+def test_a_failure_keeps_its_cause_and_a_failed_retry_keeps_the_good_answer(site, visit):
+    site.model.script(Reply(status=401), ANSWER, Reply(status=401))
+    page = visit(site.link, locale="ja-JP")
+    say(page, "Hello")
+    for _ in ("as it happens", "as stored"):
+        expect(page.locator("#log .error")).to_contain_text("キー")
+        page.reload()
+    button(page, "やり直す").click()
+    expect(answers(page)).to_have_text([ANSWER])
+    button(page, "やり直す").click()
+    expect(page.locator("#log .error")).to_contain_text("キー")
+    expect(page.locator(".versions")).to_have_text("‹2 / 3›")
+    expect(answers(page)).to_have_text([ANSWER])
+
+
+def test_the_day_is_the_visitors_own(serve, visit):
+    server = serve("--public", TZ="UTC", CHATBOT_NOW="2027-01-14T17:00:00+00:00")
+    page = visit(server.link, locale="ja-JP", timezone_id="Asia/Tokyo")
+    say(page, "今日は何曜日？")
+    expect(answers(page)).to_contain_text("金曜日")
+    by_the_servers_clock = server.ask("今日は何曜日？").json()["response"]
+    assert "木曜日" in by_the_servers_clock and "UTC" in by_the_servers_clock
+
+
+def test_a_page_follows_and_stops_an_answer_that_another_server_is_writing(serve, visit, model, database):
+    model.script(Reply("Half", hold=threading.Event()))
+    writing, showing = serve(), serve()
+    begun = writing.http.post("/api/page/send", json={"thread": None, "seen": None, "text": "Hello"}).json()
+    page = visit(f"{showing.link}&thread={begun['thread']}")
+    expect(answers(page)).to_have_text(["Half"])
+    button(page, "Stop").click()
+    expect(page.get_by_text("Stopped")).to_be_visible()
+    assert writing.shown(thread_of(page))[-1] == ("Half", "interrupted")
