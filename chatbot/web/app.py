@@ -18,7 +18,7 @@ from chatbot.web.live import acting, following, managing
 from chatbot.web.live.progress import Board
 from chatbot.web.policy import Policy
 from chatbot.web.refusal import Refusal
-from chatbot.web.routes import plain, reading, streaming
+from chatbot.web.routes import errands, plain, reading, streaming
 from chatbot.web.routes.pages import add_pages
 from chatbot.web.turns import Turns
 
@@ -42,7 +42,7 @@ def build_app(bot: Chatbot, policy: Policy, turns: Turns) -> ASGIApp:
     api.state.bot, api.state.policy, api.state.turns = bot, policy, turns
     api.state.board = Board()
     routers = [streaming.router, plain.router, reading.router]
-    for router in routers if policy.public else [*routers, reading.owner_router]:
+    for router in routers if policy.public else [*routers, reading.owner_router, errands.router]:
         # The gate checks the token. This only tells the API page to ask for one.
         api.include_router(router, dependencies=[] if policy.public else [Depends(HTTPBearer())])
     page_routers = [following.router, acting.router]
