@@ -8,7 +8,6 @@ from functools import partial
 from chatbot.cli.migrating import migration_progress
 from chatbot.cli.process import loading_engine
 from chatbot.conversation import Chatbot, Conversation
-from chatbot.phrases import UsageProblem
 from chatbot.settings import Settings
 from chatbot.terminal.loop import Loop
 from chatbot.terminal.output import Output
@@ -24,13 +23,6 @@ def open_conversation(
     settings: Settings, args: Namespace, output: Output
 ) -> Iterator[tuple[Conversation, Loop]]:
     """Whichever way the block is left, the chatbot is closed."""
-    if args.thread is not None and args.latest:
-        raise UsageProblem("Give -t or -c, not both.", "-t と -c は同時に指定できません。")
-    if args.no_save and (args.thread is not None or args.latest):
-        raise UsageProblem(
-            "--no-save always starts a new thread. Leave out -t and -c.",
-            "--no-save は常に新しいスレッドで始まります。-t と -c は外してください。",
-        )
     bot, loop = open_bot(settings), Loop()
     output.on_closed = loop.stop
     try:

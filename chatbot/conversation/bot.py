@@ -2,8 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Coroutine, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -41,11 +40,11 @@ class Chatbot:
         """`progress` hears of a migration, and `around_loading` is entered while the engine is imported."""
         options = {"CHATBOT_MODEL": model, "CHATBOT_DB": os.fspath(db) if db else None}
         settings = settings or load_settings(env_file=Path(env_file) if env_file else None)
-        self.settings = _with_options(settings, options)
+        self.settings = settings.with_options(options)
         self.settings.check()
         self.store = open_store(self.settings, progress)
         self.loader = Loader(partial(self._build_engine, tools), around_loading)
-        self.running: set[asyncio.Task[Any]] = set()  # Turns that someone is reading as a stream.
+        self._tasks: set[asyncio.Task[None]] = set()
 
     async def __aenter__(self) -> Self:
         return self
@@ -66,7 +65,7 @@ class Chatbot:
         `listener` gets the events of turns that are awaited, and `options` override settings for this one.
         """
         thread = new_id() if id is None else read_uuid(id) or self.find(id).id
-        return Conversation(self, _with_options(self.settings, options or {}), thread, listener, public)
+        return Conversation(self, self.settings.with_options(options or {}), thread, listener, public)
 
     def threads(self, limit: int | None = None, *, visitors: bool = False) -> list[Thread]:
         """Newest first."""
@@ -95,13 +94,20 @@ class Chatbot:
         """The kit of tools that has this name, for a front end that manages it."""
         return next(kit for kit in (await self.loader.engine()).kits if kit.name == name)
 
+    def start_task(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        """Run something in the background, until it ends or the chatbot is closed."""
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        return task
+
     async def aclose(self) -> None:
         """Stop running turns, keeping their text, and close every connection, server and file."""
-        for task in self.running:
+        for task in self._tasks:
             if not task.cancelling():
                 task.cancel()
         try:
-            await asyncio.gather(*self.running, return_exceptions=True)
+            await asyncio.gather(*self._tasks, return_exceptions=True)
             await self.loader.aclose()
         finally:
             self.store.close()
@@ -110,8 +116,3 @@ class Chatbot:
         from chatbot.toolbox import build_engine
 
         return build_engine(self.settings, self.store, tools)
-
-
-def _with_options(settings: Settings, options: Mapping[str, str | None]) -> Settings:
-    chosen = {**settings.layers["option"], **{name: value for name, value in options.items() if value}}
-    return replace(settings, layers={**settings.layers, "option": chosen})

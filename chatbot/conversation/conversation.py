@@ -39,14 +39,13 @@ class Conversation:
     ) -> None:
         self.bot = bot
         self.settings = settings
-        self.running = bot.running
+        self.start_task = bot.start_task
         self.problem: Problem | None = None  # Why the last attempt failed.
-        self.stored = (
-            False  # Whether the last message that was sent is on disk, whatever became of its answer.
-        )
+        self.stored = False  # Whether the last message is on disk, whatever became of its answer.
         self._store = bot.store
         self._listener = listener
         self._public = public
+        self._connecting: asyncio.Task[None] | None = None
         self._answered: tuple[str | None, Usage | None] = (None, None)
         self.preferences = Preferences(settings, History(self._store, Thread(thread)))
         self.open(thread)
@@ -88,12 +87,8 @@ class Conversation:
         async with self._hold.locked(keep_safe):
             waiting, head = self.thread, self.history.head
             question = head.question if head and not files else None
-            if (
-                head
-                and question
-                and question.once
-                and (head.id != seen or (typed_ahead or head.id) < head.id)
-            ):
+            unseen = head and (head.id != seen or (typed_ahead or head.id) < head.id)
+            if question and question.once and unseen:
                 keep_safe()
                 self.notify(_NOT_A_REPLY)
                 return self.raise_question()
@@ -234,6 +229,18 @@ class Conversation:
         with suppress(Problem):  # The first turn reports it.
             self.bot.loader.start(self.preferences.model, warm_up)
 
+    def preconnect(self) -> None:
+        """Open the connection to the model while the user types. It sends no text, and returns at once."""
+
+        async def connect() -> None:
+            with suppress(Exception):  # The turn meets the same fault, and reports it.
+                if not (choice := self.preferences.model).builtin:
+                    await (await self.bot.loader.model(choice)).preconnect()
+            await asyncio.sleep(1)  # So that a burst of keys costs one look.
+
+        if self._connecting is None or self._connecting.done():
+            self._connecting = self.bot.start_task(connect())
+
     def export(self, path: Path) -> None:
         """Save the thread in the format that the file's name asks for. It never overwrites."""
         from chatbot.transfer.saving import export_to_file
@@ -254,7 +261,7 @@ class Conversation:
         """Whether the model reads images, and the tokens that a request to it may take."""
         if (choice := self.preferences.model).builtin:
             return False, None
-        model = (await (await self.bot.loader.engine(choice)).modelled(choice)).model
+        model = await self.bot.loader.model(choice)
         return model.takes_images, model.budget
 
     async def is_reply(self, text: str) -> bool:

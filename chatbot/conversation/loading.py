@@ -11,6 +11,7 @@ from chatbot.providers import ModelChoice
 
 if TYPE_CHECKING:
     from chatbot.engine.engine import Engine
+    from chatbot.engine.models.model import Model
 
 Surround = Callable[[], AbstractContextManager[object]]
 WarmUp = Callable[[], None]
@@ -33,6 +34,9 @@ class Loader:
     async def engine(self, model: ModelChoice | None = None) -> "Engine":
         loading = self.start(model)
         return loading.result() if loading.done() else await asyncio.wrap_future(loading)
+
+    async def model(self, choice: ModelChoice) -> "Model":
+        return (await (await self.engine(choice)).modelled(choice)).model
 
     async def aclose(self) -> None:
         """An engine that is still loading has opened nothing but the store, and is not waited for."""

@@ -12,6 +12,11 @@ from chatbot.providers import ModelChoice, choose_model, choose_on_server
 from chatbot.settings import Settings
 from chatbot.store.records import Options
 
+_UNSEARCHED = Phrase(
+    "Documents are not searched under --guard or --no-tools.",
+    "--guard や --no-tools のときはドキュメントを検索しません。",
+)
+
 
 class Preferences:
     def __init__(self, settings: Settings, history: History) -> None:
@@ -61,7 +66,8 @@ class Preferences:
                 self.set_effort(effort)
             if docs:
                 self.set_docs(docs)
-        return remarks
+        unsearched = self._settings.guard or self._settings.switch("CHATBOT_NO_TOOLS")
+        return (*remarks, _UNSEARCHED) if unsearched and self.history.thread.options.docs else remarks
 
     def set_model(self, spec: str) -> None:
         choice = choose_model(self._settings, spec)

@@ -14,8 +14,7 @@ reader: ContextVar[Listener | None] = ContextVar("reader", default=None)
 
 
 class _Attempting(Protocol):
-    @property
-    def running(self) -> set[asyncio.Task[Any]]: ...
+    def start_task(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]: ...
 
     async def attempt(self, action: Awaitable[Outcome | None]) -> Outcome: ...
 
@@ -45,9 +44,7 @@ class Turn:
             reader.set(events.put_nowait)
             await self._owner.attempt(self)
 
-        task = asyncio.create_task(run())
-        self._owner.running.add(task)
-        task.add_done_callback(self._owner.running.discard)
+        task = self._owner.start_task(run())
         try:
             while not isinstance(event := await events.get(), Done):
                 yield event

@@ -2,14 +2,13 @@
 
 import asyncio
 from dataclasses import replace
-from typing import Any
 
-from langchain_core.tools import StructuredTool
+from langchain_core.runnables.config import ensure_config, get_async_callback_manager_for_config
 
 from chatbot.engine.calls import is_repeatable, most_calls
 from chatbot.engine.outcome import UNKNOWN_OUTCOME, Unanswered
 from chatbot.engine.run import Run
-from chatbot.engine.tool import Calls, Result
+from chatbot.engine.tool import Calls, Result, Tool
 from chatbot.parts import Question, ToolCall, ToolResult
 from chatbot.phrases import Phrase, Problem
 from chatbot.store.records import Status
@@ -75,16 +74,9 @@ async def _attempt(run: Run, call: ToolCall) -> Outcome:
         return Result(call.barred, data={"error": call.barred})
     if (tool := run.tools.get(call.name)) is None:
         return Phrase(f"There is no tool {name}.", f"{name} というツールはありません。")
-
-    async def invoke(**_: Any) -> Result | Question:
-        return await tool.run(call, run)
-
-    # Called as a LangChain tool, so that tracers give it a span.
-    traced = StructuredTool(name=name, args_schema={"type": "object", "properties": {}}, coroutine=invoke)
     try:
         async with asyncio.timeout(tool.timeout):
-            outcome: Outcome = await traced.ainvoke(call.args)
-            return outcome
+            return await _traced(tool, call, run)
     except Problem as problem:
         return problem.phrase
     except TimeoutError:
@@ -100,6 +92,19 @@ async def _attempt(run: Run, call: ToolCall) -> Outcome:
     except Exception as error:
         kind = type(error).__name__
         return Phrase(f"{name} failed: {kind}.", f"{name} が失敗しました: {kind}")
+
+
+async def _traced(tool: Tool, call: ToolCall, run: Run) -> Result | Question:
+    """Runs the call inside a span of its own, for any tracer."""
+    tracers = get_async_callback_manager_for_config(ensure_config())
+    span = await tracers.on_tool_start({"name": tool.name}, str(call.args), name=tool.name, inputs=call.args)
+    try:
+        outcome = await tool.run(call, run)
+    except Exception as error:
+        await span.on_tool_error(error)
+        raise
+    await span.on_tool_end(outcome.text)
+    return outcome
 
 
 def _record(run: Run, call: ToolCall, outcome: Outcome) -> None:

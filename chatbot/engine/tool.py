@@ -1,5 +1,6 @@
 """What a tool is, and all that the graph knows of one. Quick to import."""
 
+import json
 from collections.abc import Awaitable, Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Protocol
@@ -9,6 +10,7 @@ from chatbot.phrases import Lang, Phrase
 from chatbot.settings import Settings
 from chatbot.store import Store
 from chatbot.store.records import Message, Thread
+from chatbot.tokens import count_tokens
 
 Calls = Sequence[ToolCall]
 
@@ -19,6 +21,10 @@ class Function(NamedTuple):
     name: str
     description: str
     parameters: Json
+
+    @property
+    def tokens(self) -> int:
+        return count_tokens(json.dumps(self, ensure_ascii=False))
 
 
 @dataclass(frozen=True)

@@ -37,7 +37,8 @@ def disabled(kits: Sequence[Kit], settings: Settings, tools: Sequence[Tool] = ()
     """A mistyped name is refused, since the tool that it meant would stay on."""
     off = set((settings.get("CHATBOT_DISABLED_TOOLS") or "").casefold().replace(",", " ").split())
     known = [*(name for kit in kits for name in kit.tool_names), *(tool.name for tool in tools)]
-    if off - {name.casefold() for name in known}:
+    # A server's tools, which are named SERVER__TOOL, are unknown while it is down.
+    if {name for name in off if "__" not in name} - {name.casefold() for name in known}:
         raise settings.invalid("CHATBOT_DISABLED_TOOLS", ", ".join(dict.fromkeys(known)))
     return off
 

@@ -163,5 +163,12 @@ def _column(value: str | Options | None) -> str | None:
 
 
 def _thread(row: Row) -> Thread:
-    values: list[Any] = [*row[:5], load_options(row[5]), bool(row[6]), *row[7:11], row[11] or 0, row[12] == "question"]
+    values: list[Any] = [
+        *row[:5],
+        load_options(row[5]),
+        bool(row[6]),
+        *row[7:11],
+        row[11] or 0,
+        row[12] == "question",
+    ]
     return Thread(*values)

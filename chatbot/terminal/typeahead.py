@@ -44,8 +44,6 @@ class Typeahead:
         text, held = "".join(self._line), None
         self._line.clear()
         if text.strip():
-            with suppress(
-                Problem
-            ):  # It is still in the keyboard's queue, and sending it will name the fault.
+            with suppress(Problem):  # It is still in the keyboard's queue, and sending it names the fault.
                 held = self._conversation.hold(text)
         self._held.append(held)

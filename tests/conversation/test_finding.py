@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 
 from chatbot.phrases import UsageProblem
+from chatbot.parts import Text
+from chatbot.store.records import Thread
 from tests.servers.model import Reply
 
 
@@ -89,10 +91,10 @@ async def test_deleted_text_is_gone_from_the_file_and_its_log(model, open_chat, 
         while len(heads) < 25:
             heads[f"<{seeded.getrandbits(32):08x}>"] = None
         thread = seeded.choice(list(heads))
-        store.threads.create(thread)
-        head = store.append(thread, heads[thread], "answer", thread * seeded.choice([1, 3, 9, 30, 100]))
+        store.threads.create(Thread(thread))
+        head = store.append(thread, heads[thread], "answer", Text(thread * seeded.choice([1, 3, 9, 30, 100])))
         heads[thread] = store.messages.rewrite(
-            head._replace(content=head.content * seeded.choice([1, 1, 2, 5]))
+            head._replace(parts=(Text(head.content * seeded.choice([1, 1, 2, 5])),))
         )
         if seeded.random() < 0.03:
             second_window.store.threads.delete(thread)

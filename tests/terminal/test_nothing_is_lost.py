@@ -124,7 +124,8 @@ def test_the_clock_stepping_back_loses_nothing(chatbot, model, env):
     assert "15:00" in ask(-3, "-c", "3 pm").stdout
     ask(-4, "-c", "last")
     typed = [m["content"] for m in model.prompts[-1] if m["role"] == "user"]
-    assert typed == ["one", "Weather in Tokyo tomorrow?", "3 pm", "last"]
+    assert typed == ["one", "Weather in Tokyo tomorrow?", "last"]
+    assert any("3 pm" in m["content"] for m in model.prompts[-1] if m["role"] == "tool")
 
 
 @pytest.mark.parametrize(

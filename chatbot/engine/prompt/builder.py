@@ -1,6 +1,5 @@
 """Choosing what fits: the instructions, the tools, a summary of old turns, and the recent turns whole."""
 
-import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, groupby
@@ -58,7 +57,7 @@ class PromptBuilder:
         choice, reading_a_reply = self._model.choice, run.head.kind == "reply"
         form = Form(choice.spec, choice.url, ask.as_calls, not ask.wary, not run.guarded or reading_a_reply)
         instructions = _instructions(run, ask)
-        described = count_tokens(json.dumps([*(tool.function for tool in ask.tools), *ask.extra]))
+        described = sum(function.tokens for function in (*(tool.function for tool in ask.tools), *ask.extra))
         self._warn_if_crowded(run, ask.tools, described)
         overhead = MESSAGE_TOKENS + count_tokens(instructions + _SUMMARY_HEADING) + described
         room = max(0, budget - overhead)
@@ -152,7 +151,7 @@ class PromptBuilder:
             return
         for tool in tools:
             if tool.group:
-                groups[tool.group] = groups.get(tool.group, 0) + count_tokens(json.dumps(tool.function))
+                groups[tool.group] = groups.get(tool.group, 0) + tool.function.tokens
         if groups:
             self._crowded.add((run.thread.id, tokens))
             name = max(groups, key=groups.__getitem__)

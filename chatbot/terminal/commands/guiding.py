@@ -106,13 +106,8 @@ def _spent(scope: Phrase, requests: Sequence[Spending]) -> Phrase:
     prices = [price(each.usage, each.model, each.server) for each in requests]
     if None not in prices:
         dollars = sum(filter(None, prices))
-        cost = (
-            f"${dollars:,.2f}"
-            if dollars >= 1
-            else f"${dollars:.4f}"
-            if dollars >= 0.001
-            else f"${dollars:.6f}"
-        )
+        places = 2 if dollars >= 1 else 4 if dollars >= 0.001 else 6
+        cost = f"${dollars:,.{places}f}"
         en.append(f"about {cost}")
         ja.append(f"約 {cost}")
     return Phrase(" · ".join(en), " · ".join(ja))

@@ -1,0 +1,119 @@
+"""What a thread keeps: its model and server, and its persona."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.servers.model import ANSWER, ModelServer, Reply
+
+
+@pytest.fixture
+def persona(env):
+    def write(name, text, encoding="utf-8"):
+        (folder := Path(env["CHATBOT_HOME"], "personas")).mkdir(parents=True, exist_ok=True)
+        (folder / f"{name}.md").write_bytes(text.encode(encoding))
+
+    return write
+
+
+def instructions(model):
+    return model.prompts[-1][0]["content"]
+
+
+async def test_a_thread_never_goes_to_another_server_unasked(model, open_chat):
+    with ModelServer() as private:
+        chat = open_chat(**private.env)
+        await chat.say("my secret")
+        resumed = open_chat(chat.id)
+        error = (await resumed.say("and more")).text_of("error")
+        assert private.url in error and "/model" in error
+        assert not model.prompts
+    await resumed.say("/model openai:test-model")
+    assert (await resumed.say("/retry")).text == ANSWER
+    assert model.prompts[-1][-1]["content"] == "and more"
+
+
+async def test_a_thread_and_its_fork_keep_their_model_above_the_default(model, open_chat):
+    chat = open_chat(CHATBOT_MODEL="openai:small")
+    await chat.say("one")
+    chat = open_chat(chat.id)
+    await chat.say("/fork")
+    assert (await chat.say("two")).of("done")[0]["model"] == "openai:small"
+    await chat.say("/new")
+    assert (await chat.say("three")).of("done")[0]["model"] == "openai:test-model"
+
+
+async def test_a_thread_on_builtin_takes_the_default(model, open_chat):
+    chat = open_chat(CHATBOT_MODEL="builtin")
+    await chat.say("What day is it?")
+    chat = open_chat(chat.id)
+    assert (await chat.say("hello")).text == ANSWER
+    history = (await chat.say("/history")).text_of("notice")
+    assert history.index("(builtin)") < history.index("(openai:test-model)")
+
+
+async def test_the_users_instructions_replace_ours(model, open_chat, persona):
+    persona("translator", "---\ntools: none\n---\nTranslate to English.")
+    chat = open_chat()
+    await chat.say("/persona Translator")
+    await chat.say("おはよう")
+    assert instructions(model) == "Translate to English.\nToday is Friday 2027-01-15 for the user."
+    assert "tools" not in model.requests[-1].json
+
+
+async def test_a_thread_keeps_its_copy_of_the_default_persona(model, open_chat, persona):
+    persona("default", "Be brief.")
+    chat = open_chat()
+    await chat.say("one")
+    persona("default", "Be wordy.")
+    chat = open_chat(chat.id)
+    await chat.say("two")
+    assert instructions(model).startswith("Be brief.")
+    await chat.say("/new")
+    await chat.say("three")
+    assert instructions(model).startswith("Be wordy.")
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("---\nmodel: openai:small\neffort: low\ntools: [get_date]\n---\n丁寧に答えてください。", "utf-8"),
+        (
+            "---\r\nModel: openai:small\r\nEffort: LOW\r\ntools: get_date\r\n---\r\n\r\n丁寧に答えてください。",
+            "utf-8-sig",
+        ),
+        ("---\nmodel：openai:small\neffort：　ｌｏｗ\ntools: get_date\n---\n丁寧に答えてください。", "cp932"),
+    ],
+)
+async def test_front_matter_sets_the_model_effort_and_tools(model, open_chat, persona, text, encoding):
+    persona("polite", text, encoding)
+    chat = open_chat()
+    await chat.say("/persona polite")
+    await chat.say("hello")
+    body = model.requests[-1].json
+    assert (body["model"], body["reasoning_effort"]) == ("small", "low")
+    assert [tool["function"]["name"] for tool in body["tools"]] == ["get_date"]
+    assert instructions(model).startswith("丁寧に答えてください。\n")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"), [("---\nmodle: x\n---\nHi", "modle"), ("---\neffort: lots\n---\nHi", "lots")]
+)
+async def test_a_faulty_persona_is_refused_with_its_cause(model, open_chat, persona, text, cause):
+    persona("odd", text)
+    chat = open_chat()
+    assert cause in (await chat.say("/persona odd")).text_of("error")
+    assert "odd" in (await chat.say("/persona ../odd")).text_of("error")
+    assert chat.conversation.thread.system is None
+
+
+async def test_reasoning_is_stored_and_shown_on_request_but_never_searched(model, open_chat):
+    model.script(Reply("<think>Perhaps a zebra.</think>A horse."))
+    chat = open_chat()
+    events = await chat.say("What neighs?")
+    assert (events.text_of("reasoning"), events.text) == ("Perhaps a zebra.", "A horse.")
+    chat = open_chat(chat.id)
+    assert (await chat.say("/thinking")).text_of("notice") == "Perhaps a zebra."
+    assert (chat.bot.search("zebra"), chat.conversation.history.last_answer()) == ([], "A horse.")
+    await chat.say("Thanks")
+    assert "zebra" not in str(model.prompts[-1])
