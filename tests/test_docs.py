@@ -20,7 +20,7 @@ def text(name):
 
 
 def test_every_slash_command_is_listed_with_its_usage():
-    listed = re.findall(r"^\| `(/[a-z]+(?: [^`]*)?)` \|", text("chat.md"), re.MULTILINE)
+    listed = re.findall(r"^\| `(/[A-Za-z:]+(?: [^`]*)?)` \|", text("chat.md"), re.MULTILINE)
     assert {usage.replace("\\|", "|") for usage in listed} == {each.usage for each in COMMANDS.values()}
 
 

@@ -98,6 +98,7 @@ async def test_deleted_text_is_gone_from_the_file_and_its_log(model, open_chat, 
         )
         if seeded.random() < 0.03:
             second_window.store.threads.delete(thread)
+            second_window.store.db.scrub()
             del heads[thread]
             gone.append(thread.encode())
     stored = b"".join(

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
@@ -16,13 +17,14 @@ from tests.servers.model import ANSWER, Reply
 
 
 @pytest.fixture(autouse=True)
-def environment(env, model, monkeypatch):
-    monkeypatch.setattr(os, "environ", dict(env))
+def environment(env, model):
+    with patch.dict(os.environ, env, clear=True):
+        yield
 
 
 def python(script, env):
     done = subprocess.run([sys.executable, "-c", script], env=env, capture_output=True, text=True, timeout=60)
-    assert (done.returncode, done.stderr) == (0, "")
+    assert (done.returncode, done.stderr) == (0, ""), done.stderr
     return done.stdout
 
 
@@ -40,7 +42,7 @@ def host():
 os.umask(0o022)
 before = host()
 exec({example!r})
-assert host() == before
+assert host() == before, [pair for pair in zip(host(), before) if pair[0] != pair[1]]
 assert [t for t in threading.enumerate() if not t.daemon] == [threading.main_thread()]
 """
     assert "Twelve." in python(script, env | {"OPENAI_ORG_ID": "mine"})

@@ -31,17 +31,16 @@ async def test_a_direct_answer_uses_no_tool(chat, model, search):
 async def test_searches_run_side_by_side_and_the_answer_ends_with_their_sources(chat, model, search):
     search.delay = 0.5
     model.script(
-        Reply(calls=[("search_wikipedia", {"query": "Tokyo Tower"}), ("search_web", {"query": "towers"})])
+        Reply(calls=[("search_wikipedia", {"query": "Tokyo Tower"}), ("search_web", {"query": "towers"})]),
+        "It is tall [1].",
     )
     events = await chat.say("How tall is Tokyo Tower?")
     assert events.of("tool_call")[0]["label"] == "Searching Wikipedia: Tokyo Tower"
     assert search.most_at_once == 2
-    assert events.text.startswith(
-        f"{ANSWER}\n\nSources:\n- Tokyo Tower: <https://en.wikipedia.org/wiki/Tokyo_Tower>"
-    )
-    assert events.text.endswith("<https://news.example/2>")
+    assert "https://en.wikipedia.org/wiki/Tokyo_Tower" in events.text
+    assert "news.example" not in events.text
     await chat.say("Thanks")
-    assert model.prompts[-1][-2]["content"] == ANSWER
+    assert model.prompts[-1][-2]["content"] == "It is tall [1]."
 
 
 async def test_a_failed_search_goes_back_to_the_model_and_the_user_sees_why(chat, model, search):
@@ -89,7 +88,8 @@ async def test_a_repeated_call_runs_once_and_the_model_then_has_to_answer(chat, 
 async def test_a_call_that_failed_may_be_made_again(chat, model, search):
     search.fail(403, times=1)
     model.script(wikipedia("Tokyo"), wikipedia("Tokyo"))
-    assert "Sources:" in (await chat.say("Tell me about Tokyo")).text
+    failed, found = (await chat.say("Tell me about Tokyo")).of("tool_result")
+    assert "error" in failed["data"] and "error" not in found["data"]
 
 
 async def test_builtin_takes_an_explicit_request_in_the_users_language(search, open_chat):
