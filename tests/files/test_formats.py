@@ -3,6 +3,7 @@ import json
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
+import docx
 import openpyxl
 import pypdfium2
 import pytest
@@ -45,6 +46,20 @@ def test_word_keeps_what_a_reader_sees():
     assert locations("report.docx") == ["start", "出張報告", "Costs"]
 
 
+def test_word_keeps_the_formatting_that_changes_the_meaning():
+    document = docx.Document()
+    paragraph = document.add_paragraph("10")
+    paragraph.add_run("3").font.superscript = True
+    paragraph.add_run(" yen, ").font.strike = False
+    paragraph.add_run("not 900").font.strike = True
+    document.save(saved := io.BytesIO())
+    assert read_document(saved.getvalue(), "a.docx").text == "10^(3) yen, ~~not 900~~"
+
+
+def test_a_formula_that_gave_empty_text_is_an_empty_cell():
+    assert "| 1320 | #DIV/0! | 0.07 |\n" in text_of(sample("formulas.xlsx"))
+
+
 def test_excel_gives_each_visible_sheet_with_its_values_as_shown():
     attached = sample("sales.xlsx")
     assert text_of(attached).splitlines()[1:] == [
@@ -85,6 +100,11 @@ def test_a_page_loses_its_markup_and_keeps_its_words():
     assert [section.location for section in document.sections] == ["start", "品書き"]
     saved = sample("report.html")
     assert "| Train |  | 4200 |" in text_of(saved) and "without its markup" in said(saved)
+
+
+def test_a_cell_that_spans_rows_leaves_the_others_in_their_columns():
+    page = b"<table><tbody><tr><th>A<th>B<th>C<tr><td rowspan=2>a<td rowspan=3>b<td>1<tr><td>2<tr><td>z<td>3"
+    assert read_document(page, "a.html").text.endswith("| a | b | 1 |\n|  |  | 2 |\n| z |  | 3 |")
 
 
 def test_a_page_of_unclosed_tags_keeps_its_last_words():

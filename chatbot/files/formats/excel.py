@@ -55,7 +55,12 @@ def _rows(sheet: Any, formulas: Any) -> Iterator[list[str]]:
     if formulas is sheet:
         return ([_shown(cell) for cell in row] for row in sheet.rows)
     rows = zip(sheet.rows, formulas.rows, strict=True)
-    return ([_shown(cell) or _shown(formula) for cell, formula in zip(*pair, strict=True)] for pair in rows)
+    return ([_value_or_formula(*both) for both in zip(*pair, strict=True)] for pair in rows)
+
+
+def _value_or_formula(cell: Any, formula: Any) -> str:
+    gave_empty_text = cell.data_type == "str"
+    return _shown(formula if cell.value is None and not gave_empty_text else cell)
 
 
 def _shown(cell: Any) -> str:

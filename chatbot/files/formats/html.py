@@ -10,6 +10,7 @@ from chatbot.files.formats.layout import under_headings
 
 _UNSEEN = {"head", "script", "style", "template", "noscript", "svg", "nav", "rt", "rp"}
 _PLAIN = ["a", "b", "strong", "i", "em"]  # Their words are kept. Their marks would only cost tokens.
+_MOST_COLUMNS = 50  # In which spans are filled, so that a small page cannot make millions of cells.
 _LONG_LIST = 1000  # markdownify numbers each item by counting all those before it.
 
 
@@ -43,7 +44,29 @@ def _simplify(tag: Tag) -> None:
         tag.name = "script"
     elif tag.name in ("img", "video"):
         tag.name, tag.string = "span", f"(Image: {alt})" if (alt := tag.get("alt")) else ""
+    elif tag.name == "table":
+        _fill_row_spans(tag)
     elif tag.name == "ol" and len(tag) > _LONG_LIST:
         tag.name = "ul"
         for number, item in enumerate(tag.find_all("li", recursive=False), 1):
             item.insert(0, f"{number}. ")
+
+
+def _fill_row_spans(table: Tag) -> None:
+    """Gives a cell that spans rows an empty one in each row below, or the cells beside it would slip a column."""
+    last_rows: dict[int, int] = {}  # For each column, the last row that a cell from above covers.
+    groups = [table, *table.find_all(("thead", "tbody", "tfoot"), recursive=False)]
+    for number, row in enumerate(each for group in groups for each in group.find_all("tr", recursive=False)):
+        column = 0
+        for cell in row.find_all(("td", "th"), recursive=False):
+            while last_rows.get(column, -1) >= number:
+                cell.insert_before(Tag(name="td"))
+                column += 1
+            start, column = column, column + _span(cell, "colspan")
+            last_row = number + _span(cell, "rowspan") - 1
+            last_rows |= dict.fromkeys(range(start, min(column, _MOST_COLUMNS)), last_row)
+
+
+def _span(cell: Tag, name: str) -> int:
+    given = str(cell.get(name, "")).strip()
+    return max(1, int(given[:4])) if given.isdecimal() else 1

@@ -77,7 +77,7 @@ class _Writer:
         pieces = []
         for element in parent:
             if (tag := _tag(element)) == "t":
-                pieces.append(element.text or "")
+                pieces.append(_as_formatted(element.text or "", parent))
             elif tag in _CHARACTERS:
                 pieces.append(_CHARACTERS[tag])
             elif tag in _MARKS:
@@ -123,6 +123,17 @@ class _Writer:
             shown = chr(ord(letters) + (number - 1) % 26) if letters else str(number)
             marker = marker.replace(f"%{each + 1}", shown)
         return f"{'  ' * depth}{marker} "
+
+
+def _as_formatted(text: str, run: Any) -> str:
+    """Keeps the formatting that changes the meaning: 10² is not 102, and what is struck out no longer holds."""
+    for setting in run.iterfind("{*}rPr/*"):
+        tag, value = _tag(setting), _attribute(setting, "val")
+        if tag == "vertAlign" and value == "superscript":
+            text = f"^({text})"
+        elif tag in ("strike", "dstrike") and value not in ("0", "false", "off"):
+            text = f"~~{text}~~"
+    return text
 
 
 def _ruby_base(field: str) -> str:
