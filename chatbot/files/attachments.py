@@ -12,23 +12,23 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from chatbot.files.disk import read_bytes
-from chatbot.files.images import LONGEST_SIDE, as_file, read_image
+from chatbot.files.images import as_file, read_image
 from chatbot.files.kinds import is_image
 from chatbot.files.labels import Labels
-from chatbot.files.naming import as_glob, as_path, is_url
+from chatbot.files.naming import as_glob, is_url
 from chatbot.files.readers import parse, reading, with_text
-from chatbot.files.refusals import MB, FileProblem, about, refusal
+from chatbot.files.refusals import IMAGE, MB, FileProblem, about, refusal
 from chatbot.files.summary import left_out, summary, tokens_of
 from chatbot.files.walking import KEY, Entry, holds_key, screen, walk
 from chatbot.parts import File
 from chatbot.phrases import Phrase, UsageProblem
 from chatbot.plaintext import one_line, printable, storable
+from chatbot.settings import user_path
 
 MOST_FILES = 200
 MOST_IMAGES = 20
 MOST_BYTES = 20 * MB
-
-_IMAGE = Phrase("image", "画像")
+SCAN_SIDE = 1600  # Pixels. Small print stays legible, and a whole scan can go again with the next question.
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ def gather(
         entry.path: entry for entry in screen(_on_disk([name for name in globbed if not as_glob(name)]))
     }
     for name in dict.fromkeys(names):
-        basket.add_named(name, screened.get(as_path(name)))
+        basket.add_named(name, screened.get(user_path(name)))
     files = list(basket.files)
     if not files:
         raise _nothing(names, left_out(basket.omitted))
@@ -76,7 +76,7 @@ def from_bytes(data: bytes, name: str, *, sees: bool, suffix: str | None = None)
                 name,
                 "is an image, and this model takes none. Choose another with -m or /model.",
                 "は画像ですが、このモデルは画像に対応していません。-m か /model で別のモデルを選んでください。",
-                _IMAGE,
+                IMAGE,
             )
         picture, remarks = read_image(data, name)
         return Attached((picture,), remarks)
@@ -134,7 +134,7 @@ class _Basket:
         self.omitted: list[tuple[str, Phrase]] = []
 
     def add_named(self, name: str, screened: Entry | None) -> None:
-        path = as_path(name)
+        path = user_path(name)
         if not name:  # An unset variable in a script must not stand for the current folder.
             raise UsageProblem("The name of a file to attach is empty.", "添付するファイルの名前が空です。")
         if is_url(name):
@@ -161,7 +161,7 @@ class _Basket:
         if self._sees and all(reason for _, reason in found):
             del self.omitted[before:]
             for entry, reason in found:
-                self._add_found(entry if reason == _IMAGE else entry._replace(left_out=reason))
+                self._add_found(entry if reason == IMAGE else entry._replace(left_out=reason))
 
     def _add_found(self, entry: Entry, *, images: bool = True) -> Phrase | None:
         """Adds a file that the user did not name, or returns the reason for leaving it out."""
@@ -171,7 +171,7 @@ class _Basket:
                 data = read_bytes(entry.path)
                 read = self._read(data, entry.path) if images or not is_image(data) else None
                 if read is None:
-                    reason = _IMAGE
+                    reason = IMAGE
                 elif any(holds_key(file.data.decode()) for file in read.files if not file.is_image):
                     reason = KEY
                 else:
@@ -202,7 +202,7 @@ def _scans(data: bytes, name: str, numbers: Sequence[int]) -> tuple[tuple[File, 
 
     sent, rest = numbers[:MOST_IMAGES], numbers[MOST_IMAGES:]
     with reading(name, "PDF"):
-        pages = zip(sent, pdf.pictures(data, name, sent, LONGEST_SIDE), strict=True)
+        pages = zip(sent, pdf.pictures(data, name, sent, SCAN_SIDE), strict=True)
         files = tuple(as_file(picture, f"{name}#page={number}", lossless=False) for number, picture in pages)
     shown = pdf.ranges(sent)
     remarks = [
@@ -227,7 +227,7 @@ def _is_pipe(path: Path) -> bool:
 
 def _on_disk(names: Sequence[str]) -> list[Path]:
     """The files and folders that are named, with the folder of each glob."""
-    paths = (glob[0] if (glob := as_glob(name)) else as_path(name) for name in names if not is_url(name))
+    paths = (glob[0] if (glob := as_glob(name)) else user_path(name) for name in names if not is_url(name))
     return [path for path in dict.fromkeys(paths) if os.path.isdir(path) or os.path.isfile(path)]
 
 
@@ -261,16 +261,3 @@ def decode_text(data: bytes, name: str) -> str:
     if (decoded := decode(data)) is None:
         raise refusal(name, "is binary. Save it as text.", "はバイナリです。テキストで保存してください。")
     return decoded.text
-
-
-def read_attachment(path: Path) -> dict[str, str]:
-    import base64
-
-    file = from_bytes(read_bytes(path), path.name, sees=True).files[0]
-    if file.is_image:
-        return {
-            "name": file.name,
-            "media_type": file.media_type,
-            "base64": base64.b64encode(file.data).decode(),
-        }
-    return {"name": file.name, "text": file.data.decode()}

@@ -11,8 +11,9 @@ from itertools import islice, takewhile
 from pathlib import Path
 
 from chatbot.files.refusals import about
-from chatbot.files.walking import Tree, walk
+from chatbot.files.walking import Tree, split_glob, walk
 from chatbot.phrases import Phrase
+from chatbot.settings import user_path
 
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+://\S+")
 _WORD = re.compile(r""""([^"\n]+)"|'([^'\n]+)'|((?:\\.|\S)+)""")
@@ -32,17 +33,10 @@ def is_url(name: str) -> bool:
     return _URL.fullmatch(name) is not None
 
 
-def as_path(name: str) -> Path:
-    return Path(os.path.expanduser(name))  # noqa: PTH111 (Path.expanduser raises for an unknown user)
-
-
 def as_glob(name: str) -> tuple[Path, tuple[str, ...]] | None:
-    """The folder that a glob starts from, and the rest of it. A name that exists, like `[id].tsx`, is no glob."""
-    if _exists(name) or not re.search(r"[*?[]", name):
-        return None
-    path = as_path(name)
-    start = next((each for each in path.parents if os.path.isdir(each)), Path())
-    return start, path.parts[len(start.parts) :]
+    """The folder that a glob starts from, and the rest of it."""
+    start, pattern = split_glob(str(user_path(name)))
+    return (start, pattern) if pattern and os.path.isdir(start) else None
 
 
 def take_names(words: Sequence[str]) -> tuple[list[str], list[str]]:
@@ -50,7 +44,7 @@ def take_names(words: Sequence[str]) -> tuple[list[str], list[str]]:
     names = [words[0], *takewhile(_names_something, words[1:])]
     quoted = len(words) == len(names) + 1 and not re.fullmatch("[!-~]+", words[-1])
     # In `-a app.py test this`, the word is part of the question even beside a folder named test.
-    if not quoted and not as_path(words[0]).is_dir() and all(map(_is_bare_folder, names[1:])):
+    if not quoted and not user_path(words[0]).is_dir() and all(map(_is_bare_folder, names[1:])):
         del names[1:]
     return names, list(words[len(names) :])
 
@@ -134,7 +128,7 @@ def _meant(word: str, counts: Callable[[str], bool]) -> str | None:
 
 
 def _is_nearby(name: str) -> bool:
-    start = glob[0] if (glob := as_glob(name)) else as_path(name)
+    start = glob[0] if (glob := as_glob(name)) else user_path(name)
     return not is_url(name) and _exists(str(start)) and not Tree(Path()).reason_against(start.resolve())
 
 
@@ -143,7 +137,7 @@ def _unquoted(double: str | None, single: str | None, bare: str | None) -> str:
 
 
 def _exists(name: str) -> bool:
-    return bool(name) and os.path.exists(as_path(name))
+    return bool(name) and os.path.exists(user_path(name))
 
 
 def _is_bare_folder(name: str) -> bool:

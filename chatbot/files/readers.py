@@ -83,7 +83,9 @@ def reading(name: str, kind: str) -> Iterator[None]:
 
 def _text(data: bytes, name: str, suffix: str) -> Document:
     if (decoded := decode(data)) is None:
-        raise _unsupported(name, f"binary {suffix}".strip() + " (NUL bytes)", f"NUL を含むバイナリ {suffix}".strip())
+        raise _unsupported(
+            name, f"binary {suffix}".strip() + " (NUL bytes)", f"NUL を含むバイナリ {suffix}".strip()
+        )
     document = Document((Section(decoded.text),))
     if suffix in (".html", ".htm", ".xhtml") or (not suffix and _PAGE.match(decoded.text)):
         from chatbot.files.formats import html

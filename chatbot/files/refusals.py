@@ -10,6 +10,7 @@ MOST_TEXT_BYTES = 2 * MB
 
 BINARY = Phrase("binary", "バイナリ")
 EMPTY = Phrase("empty", "空")
+IMAGE = Phrase("image", "画像")
 UNREADABLE = Phrase("unreadable", "読み込み不可")
 
 

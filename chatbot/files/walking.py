@@ -53,6 +53,15 @@ def walk(folder: Path, pattern: Sequence[str] = ("**",)) -> Iterator[Entry]:
     return tree.entries(str(folder), tree.root, (*pattern, "**"), {0})
 
 
+def split_glob(source: str) -> tuple[Path, tuple[str, ...]]:
+    """Where a walk starts, and the pattern that it follows from there. What exists, like `[id].tsx`, is no pattern."""
+    parts = Path(source).parts
+    for at, part in enumerate(parts):
+        if re.search(r"[*?[]", part) and not os.path.lexists(Path(*parts[: at + 1])):
+            return Path(*parts[:at]), parts[at:]
+    return Path(source), ()
+
+
 def screen(paths: Sequence[Path]) -> Iterator[Entry]:
     """Judges the paths of a glob that the shell has expanded, as a walk of the folder that they share would."""
     here = Path.cwd()

@@ -91,6 +91,14 @@ async def test_builtin_searches_for_the_question_and_quotes_what_it_finds(with_n
     assert (await chat.say("zebras")).text == 'Nothing was found for "zebras". Try other words.'
 
 
+async def test_builtin_does_not_take_a_question_about_the_documents_for_one_about_the_weather(
+    with_notes, shelf
+):
+    chat = await with_notes()
+    shelf.write("picnic.txt", "If it will rain tomorrow, the picnic moves indoors.")
+    assert "moves indoors" in (await chat.say("Will it rain tomorrow?")).text
+
+
 async def test_a_model_without_tools_is_given_what_the_question_finds(model, with_notes):
     chat = await with_notes()
     model.script(Reply(status=400, message="test-model does not support tools"), "Five [1].")

@@ -67,14 +67,22 @@ async def test_a_scanned_page_goes_as_a_picture(model, open_chat):
 
 async def test_only_recent_images_are_sent_again(model, open_chat, write):
     chat, chance = open_chat(), random.Random(0)
-    for number in range(6):
+    for number in range(8):
         Image.frombytes("RGB", (520, 520), chance.randbytes(520 * 520 * 3)).save(f"{number}.png")  # 0.8 MB
         await chat.say(f"What is @{number}.png?")
     await chat.say("Thanks")
-    assert images_sent(model) == 3 and "The image 2.png was attached" in sent(model)
+    assert images_sent(model) == 6 and "The image 1.png was attached" in sent(model)
     for _ in range(10):
         await chat.say("And?")
     assert images_sent(model) == 0
+
+
+async def test_small_images_are_bounded_by_their_number(model, open_chat, write):
+    write(*(f"{folder}/{number}.png" for folder in "ab" for number in range(12)), content=picture())
+    chat = open_chat(CHATBOT_CONTEXT_TOKENS="100000")
+    for line in ("See @a", "See @b", "Thanks"):
+        await chat.say(line)
+    assert images_sent(model) == 20
 
 
 async def test_a_model_that_cannot_see_is_given_no_image(open_chat, write):

@@ -20,10 +20,9 @@ from chatbot.files.index.sets import (
     load_set,
     named_set,
     set_names,
-    split_glob,
 )
 from chatbot.files.refusals import about, refusal
-from chatbot.files.walking import screen
+from chatbot.files.walking import screen, split_glob
 from chatbot.phrases import Phrase, UsageProblem
 from chatbot.plaintext import fold, one_line, storable
 from chatbot.settings import Settings, user_path

@@ -1,6 +1,7 @@
 """Bringing an index into line with the disk. With nothing changed it costs one `stat` a file."""
 
 import os
+import re
 import time
 from collections import Counter
 from pathlib import Path
@@ -8,28 +9,15 @@ from pathlib import Path
 from chatbot.files.index.database import Index, Reading
 from chatbot.files.index.passages import split_document
 from chatbot.files.index.progress import Watcher, saving
-from chatbot.files.index.sets import DocumentSet, split_glob
-from chatbot.files.refusals import EMPTY, MB, UNREADABLE, FileProblem, about, refusal
-from chatbot.files.walking import KEY, Entry, holds_key, walk
+from chatbot.files.index.sets import DocumentSet
+from chatbot.files.refusals import EMPTY, IMAGE, MB, UNREADABLE, FileProblem, about, refusal
+from chatbot.files.walking import KEY, Entry, holds_key, split_glob, walk
 from chatbot.phrases import Phrase
 
 MOST_FILES = 200_000
 MOST_TEXT_BYTES = 20 * MB
 MOST_REMARKS = 20
-_IMAGE = Phrase("image", "画像")
-_IMAGE_SUFFIXES = (
-    ".jpg",
-    ".jpeg",
-    ".png",
-    ".gif",
-    ".webp",
-    ".heic",
-    ".heif",
-    ".avif",
-    ".bmp",
-    ".tif",
-    ".tiff",
-)
+_IMAGE_NAMES = re.compile(r"\.(jpe?g|png|gif|webp|hei[cf]|avif|bmp|tiff?)$", re.IGNORECASE)
 _READING = Phrase("Reading files", "ファイルを読み込み中")
 # Some disks keep times to two seconds, so a file written as lately as that can change again unseen.
 _SETTLED_NANOSECONDS = 2 * 10**9
@@ -81,7 +69,7 @@ def _stamps_on_disk(documents: DocumentSet, left_out: Counter[Phrase], watcher: 
         for path, reason in walk(root, pattern) if root.is_dir() else [Entry(str(root))]:
             if path.startswith(own):
                 continue
-            if reason := reason or (_IMAGE if path.lower().endswith(_IMAGE_SUFFIXES) else None):
+            if reason := reason or (IMAGE if _IMAGE_NAMES.search(path, len(path) - 5) else None):
                 left_out[reason] += 1
                 if reason == UNREADABLE:
                     watcher.notify(_skipped(about(path, "cannot be read.", "を読み込めません。")))

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from chatbot.files.walking import split_glob
 from chatbot.phrases import Phrase, Problem, UsageProblem
 from chatbot.plaintext import fold, one_line, storable
 from chatbot.settings import Settings
@@ -59,14 +60,6 @@ class DocumentSet:
     def remove(self) -> None:
         self.discard_index()
         self.listing.unlink(missing_ok=True)
-
-
-def split_glob(source: str) -> tuple[Path, tuple[str, ...]]:
-    """Where a walk starts, and the parts of the pattern that it follows from there."""
-    parts = Path(source).parts
-    wild = (at for at, part in enumerate(parts) if "*" in part or "?" in part)
-    first = len(parts) if os.path.lexists(source) else next(wild, len(parts))
-    return Path(*parts[:first]), parts[first:]
 
 
 def set_names(settings: Settings) -> list[str]:

@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Sequence
 
 from chatbot.events import Outcome
-from chatbot.phrases import Problem
 from chatbot.terminal.registry import command
 from chatbot.terminal.session import Session
 
@@ -51,7 +50,7 @@ async def send_with_mentions(session: Session, text: str) -> Outcome:
         session.held = session.held or conversation.hold(text)
         try:
             await _add(session, names)
-        except (Problem, asyncio.CancelledError):
+        except (Exception, asyncio.CancelledError):
             await conversation.keep(text)
             session.discard_held()
             raise
