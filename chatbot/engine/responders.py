@@ -35,7 +35,7 @@ class Plain:
         return True
 
     async def answer(self, run: Run, stream: Stream, may_call: bool) -> tuple[Completion, Details]:
-        if run.head.kind == "prompt" and (calls := self._calls(run) or unprompted(run)):
+        if run.head.kind == "prompt" and (calls := unprompted(run) or self._calls(run)):
             return Completion(tuple(calls)), _BUILTIN
         words = Text(self.interpreter.words(run))
         stream.details = _BUILTIN
@@ -84,7 +84,9 @@ class Modelled:
 
     def is_plain(self, run: Run) -> bool:
         """The guard lets no model word an answer, and one without tools could only invent what they know."""
-        return run.guarded or (not self.routes and bool(self._plain.interpreter.calls(run, run.tools)))
+        if run.guarded or self.routes or unprompted(run):
+            return run.guarded
+        return bool(self._plain.interpreter.calls(run, run.tools))
 
     async def answer(self, run: Run, stream: Stream, may_call: bool) -> tuple[Completion, Details]:
         while not self.is_plain(run):

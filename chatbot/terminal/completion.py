@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion, PathCompleter
 from prompt_toolkit.document import Document
 
+from chatbot.phrases import Problem
 from chatbot.plaintext import printable
-from chatbot.terminal.registry import COMMANDS
+from chatbot.terminal.registry import COMMANDS, available
 from chatbot.terminal.session import Session
 
 
@@ -26,17 +27,20 @@ class CommandCompleter(Completer):
         if not text.startswith("/") or "\n" in text:
             return
         if not space:
-            typed = text.lower()
-            choices = [(f"/{c.name}", c.summary.say(self._session.lang)) for c in COMMANDS.values()]
+            typed = text
+            choices = [(f"/{c.name}", c.summary.say(self._session.lang)) for c in available(self._session)]
         elif name not in COMMANDS or (source := COMMANDS[name].choices) is None:
             return
         elif source == "path":
             yield from _paths(unfinished_name(typed))
             return
         else:
-            choices = list(source(self._session))
+            try:
+                choices = list(source(self._session))
+            except Problem:  # The database may be down. The command itself will say so.
+                return
         for value, description in choices:
-            if value.startswith(typed):
+            if value.casefold().startswith(typed.casefold()):
                 yield Completion(value, -len(typed), display_meta=description)
 
 

@@ -1,10 +1,11 @@
 """Adding files to the next message: with /attach, or with @path in the message itself."""
 
 import asyncio
+import re
 from collections.abc import Sequence
 
 from chatbot.events import Outcome
-from chatbot.terminal.registry import command
+from chatbot.terminal.registry import COMMANDS, command
 from chatbot.terminal.session import Session
 
 
@@ -18,7 +19,9 @@ async def attach(session: Session, argument: str) -> None:
     from chatbot.files.naming import split_names
     from chatbot.files.summary import summary
 
-    if argument:
+    if re.fullmatch(r"(?!https?:|file:)[a-z][a-z0-9+.-]+://\S+", argument, re.IGNORECASE):
+        await COMMANDS["resource"].run(session, argument)  # An MCP server may have it.
+    elif argument:
         await _add(session, split_names(argument))
     elif session.attachments:
         session.say(*summary(session.attachments, (), most=len(session.attachments)))
