@@ -27,19 +27,22 @@ def search():
         yield server
 
 
-@pytest.fixture
-def env(tmp_path, weather):
-    """A new home and the loopback weather service, with nothing of the developer's own settings."""
+def environment(folder):
+    """A new home, with nothing of the developer's own settings."""
     return {
         **{name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ},
         "PYTHONPATH": str(Path(__file__).parent / "offline"),
         "LANG": "C.UTF-8",
         "TZ": "Asia/Tokyo",
-        "HOME": str(tmp_path),
-        "CHATBOT_HOME": str(tmp_path / "home"),
+        "HOME": str(folder),
+        "CHATBOT_HOME": str(folder / "home"),
         "CHATBOT_NOW": NOW,
-        **weather.env,
     }
+
+
+@pytest.fixture
+def env(tmp_path, weather):
+    return environment(tmp_path) | weather.env
 
 
 @pytest.fixture
