@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from chatbot.conversation.conversation import Conversation
 from chatbot.conversation.loading import Loader, Surround
-from chatbot.conversation.turn import Listener
+from chatbot.conversation.reporting import Listener
 from chatbot.settings import Settings, load_settings
 from chatbot.store import open_store
 from chatbot.store.ids import new_id, read_uuid

@@ -1,8 +1,9 @@
 """What a user can do in a thread: send, retry, rewind, fork, replay."""
 
 import asyncio
-from collections.abc import Awaitable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,15 +12,13 @@ from chatbot.conversation.holding import Hold
 from chatbot.conversation.loading import WarmUp
 from chatbot.conversation.persona import DEFAULT, personas, with_persona
 from chatbot.conversation.preferences import Preferences
-from chatbot.conversation.turn import Listener, reader, streamed
+from chatbot.conversation.reporting import Listener, Reporter
+from chatbot.conversation.turn import streamed
 from chatbot.engine.outcome import Unanswered
-from chatbot.events import Done, Error, Event, Notice, Outcome
+from chatbot.events import Outcome
 from chatbot.limits import check_size
 from chatbot.parts import File, Json, Part, Text, Usage
 from chatbot.phrases import Phrase, Problem, UsageProblem
-from chatbot.plaintext import one_line
-from chatbot.providers import ModelChoice
-from chatbot.redaction import redact
 from chatbot.settings import Settings
 from chatbot.store.ids import new_id
 from chatbot.store.records import Kind, Message, Thread
@@ -39,14 +38,13 @@ class Conversation:
     ) -> None:
         self.bot = bot
         self.settings = settings
+        self._reporter = Reporter(settings, listener, lambda: self.id)
+        self.notify, self.attempt = self._reporter.notify, self._reporter.attempt
         self.start_task = bot.start_task
-        self.problem: Problem | None = None  # Why the last attempt failed.
         self.stored = False  # Whether the last message is on disk, whatever became of its answer.
         self._store = bot.store
-        self._listener = listener
         self._public = public
         self._connecting: asyncio.Task[None] | None = None
-        self._answered: tuple[str | None, Usage | None] = (None, None)
         self.preferences = Preferences(settings, History(self._store, Thread(thread)))
         self.open(thread)
 
@@ -62,6 +60,11 @@ class Conversation:
     @property
     def thread(self) -> Thread:
         return self.history.thread
+
+    @property
+    def problem(self) -> Problem | None:
+        """Why the last attempt failed."""
+        return self._reporter.problem
 
     # Turns
 
@@ -271,18 +274,11 @@ class Conversation:
         askers = (tool.asker for tool, _ in tools if question and tool.name == question.tool)
         return any(asker.is_reply(text, self.settings) for asker in askers if asker)
 
-    def emit(self, event: Event) -> None:
-        if listener := reader.get() or self._listener:
-            listener(event)
-
-    def notify(self, phrase: Phrase) -> None:
-        self.emit(Notice(phrase.say(self.settings.lang)))
-
     def raise_question(self) -> Outcome:
         """Ask again whatever this thread is waiting for."""
         if (head := self.history.head) is None or head.question is None:
             return "ok"
-        self.emit(head.question)
+        self._reporter.emit(head.question)
         return "waiting"
 
     def remind(self) -> Outcome:
@@ -296,22 +292,6 @@ class Conversation:
                 )
             )
         return self.raise_question()
-
-    async def attempt(self, action: Awaitable[Outcome | None]) -> Outcome:
-        """Run one input to its end, which is always exactly one Done. A fault becomes an event."""
-        outcome: Outcome = "failed"
-        self.problem, self._answered = None, (None, None)
-        try:
-            outcome = await action or "ok"
-        except asyncio.CancelledError:
-            self.notify(Phrase("Interrupted.", "中断しました。"))
-            raise
-        except Exception as error:
-            self.problem = _as_problem(error)
-            self.emit(Error(self._cause(error).say(self.settings.lang)))
-        finally:
-            self.emit(Done(self.id, outcome, *self._answered))
-        return outcome
 
     def _add(
         self, kind: Kind, head: Message | None, parts: Sequence[Part], held: int | None = None
@@ -338,20 +318,31 @@ class Conversation:
 
         `waiting` is the thread as it was before its reply was stored, which uses up its checkpoint.
         """
+
+        @cache
+        def stay_with_model() -> None:
+            self.preferences.answered_by(choice)
+
+        def heard(usage: Usage | None) -> None:
+            stay_with_model()
+            self._reporter.count(choice.spec, usage)
+
         try:
             choice = self.preferences.model
             engine = await self.bot.loader.engine(choice)
-            run = await engine.prepare(self.settings, waiting or self.thread, head, choice, self.emit)
-            run.schema, run.again, run.on_answer = schema, again, lambda usage: self._count(choice, usage)
+            run = await engine.prepare(
+                self.settings, waiting or self.thread, head, choice, self._reporter.emit
+            )
+            run.schema, run.again, run.on_answer = schema, again, heard
             await (
                 engine.resume(run) if waiting else engine.replay(run, state) if state else engine.start(run)
             )
         except BaseException as error:
             with suppress(Problem):  # A full disk is reported by the error that is on its way.
                 if isinstance(error, Unanswered):
-                    self._hold.close_turn(error.status, error.usage, self._cause(error))
+                    self._hold.close_turn(error.status, error.usage, self._reporter.cause(error))
                 elif isinstance(error, Exception):
-                    self._hold.close_turn("failed", cause=self._cause(error))
+                    self._hold.close_turn("failed", cause=self._reporter.cause(error))
                 else:
                     self._hold.close_turn("interrupted")
                 self.raise_question()  # If one was stored, it is what the next line answers.
@@ -359,13 +350,6 @@ class Conversation:
         if run.head.kind == "question":
             return self.raise_question()
         return "refused" if run.head.status == "refused" else "answered"
-
-    def _count(self, choice: ModelChoice, usage: Usage | None) -> None:
-        """The model has begun to answer, or has finished, so the thread stays with it."""
-        model, before = self._answered
-        if model is None:
-            self.preferences.answered_by(choice)
-        self._answered = choice.spec, (before + usage if before and usage else before or usage)
 
     def _report_cut_call(self, head: Message | None) -> None:
         if head and head.result and head.status == "unfinished":
@@ -377,21 +361,8 @@ class Conversation:
                 )
             )
 
-    def _cause(self, error: Exception) -> Phrase:
-        return Phrase(*(redact(words, self.settings) for words in _as_problem(error).phrase))
-
 
 _NOT_A_REPLY = Phrase(
     "That was typed before this question came, so it is not taken as the answer. /unsent has it.",
     "この質問より前に入力された行なので、回答としては扱いません。/unsent に残してあります。",
 )
-
-
-def _as_problem(error: Exception) -> Problem:
-    if isinstance(error, Problem):
-        return error
-    cause = one_line(f"{type(error).__name__}: {error}", 200)
-    return Problem(
-        f"Something went wrong ({cause}). `chatbot doctor` checks the set-up.",
-        f"予期しないエラーが起きました（{cause}）。`chatbot doctor` で設定を確認できます。",
-    )

@@ -10,7 +10,7 @@ from chatbot.phrases import Phrase, Problem, UsageProblem
 from chatbot.plaintext import one_line
 from chatbot.providers import ModelChoice, choose_model, choose_on_server
 from chatbot.settings import Settings
-from chatbot.store.records import Options
+from chatbot.store.records import Options, Thread
 
 _UNSEARCHED = Phrase(
     "Documents are not searched under --guard or --no-tools.",
@@ -87,11 +87,13 @@ class Preferences:
 
     def set_persona(self, name: str | None) -> tuple[Phrase, ...]:
         """None removes it. Gives what the user should know of its file."""
-        old = self.history.thread
+        # A thread that is still to be stored keeps nothing of the default persona.
+        old = self.history.thread if self.history.exists else Thread(self.history.blank.id)
+        remarks: tuple[Phrase, ...] = ()
         if name is None:
-            self._set(system=None, options=Options(tools_off=old.options.tools_off))
-            return ()
-        new, remarks = with_persona(old, name, self._settings)
+            new = replace(old, system=None, options=Options(tools_off=old.options.tools_off))
+        else:
+            new, remarks = with_persona(old, name, self._settings)
         self._set(system=new.system, options=new.options, model=new.model, server=new.server)
         if new.model != old.model and self._settings.source("CHATBOT_MODEL") != "option":
             self._chosen = None

@@ -2,21 +2,19 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Generator
-from contextvars import ContextVar
 from functools import partial, wraps
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 
+from chatbot.conversation.reporting import reader
 from chatbot.events import Done, Event, Outcome
-
-Listener = Callable[[Event], None]
-# Where the events of the running task go, when it is being read as a stream.
-reader: ContextVar[Listener | None] = ContextVar("reader", default=None)
 
 
 class _Attempting(Protocol):
-    def start_task(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]: ...
+    @property
+    def start_task(self) -> Callable[[Coroutine[Any, Any, None]], asyncio.Task[None]]: ...
 
-    async def attempt(self, action: Awaitable[Outcome | None]) -> Outcome: ...
+    @property
+    def attempt(self) -> Callable[[Awaitable[Outcome | None]], Awaitable[Outcome]]: ...
 
 
 P = ParamSpec("P")

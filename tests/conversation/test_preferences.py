@@ -74,6 +74,14 @@ async def test_a_thread_keeps_its_copy_of_the_default_persona(model, open_chat, 
     assert instructions(model).startswith("Be wordy.")
 
 
+async def test_a_named_persona_takes_nothing_from_the_default_one(model, open_chat, persona):
+    persona("default", "---\nmodel: openai:small\n---\nBe brief.")
+    persona("poet", "Rhyme.")
+    chat = open_chat()
+    await chat.say("/persona poet")
+    assert (await chat.say("one")).of("done")[0]["model"] == "openai:test-model"
+
+
 @pytest.mark.parametrize(
     ("text", "encoding"),
     [
