@@ -1,14 +1,13 @@
 """How each terminal client is installed, pointed at a model and started."""
 
-import compileall
 import json
 import os
 import shutil
 import subprocess
 import sys
-import sysconfig
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from benchmarks.rig import ROOT, Env
@@ -34,12 +33,30 @@ class Client:
         return plain | self.configure(home, url)
 
 
-def chatbot(_cache: Path) -> Client:
-    return checkout(ROOT)
+@dataclass(frozen=True)
+class Installer:
+    """Gives each Python client an environment of its own, since a library loads more when others are present."""
+
+    cache: Path
+    python: str = sys.executable
+
+    @cached_property
+    def version(self) -> tuple[int, ...]:
+        shown = subprocess.check_output([self.python, "-c", "import sys; print(*sys.version_info[:2])"])
+        return tuple(map(int, shown.split()))
+
+    def programs(self, name: str, *requirements: str, wanted: str = "") -> Path:
+        """Their folder. They are installed again whenever `wanted` changes."""
+        folder = self.cache / f"{name}-py{'.'.join(map(str, self.version))}"
+        if not (stamp := folder / "installed").exists() or stamp.read_text() != wanted:
+            _install(self.python, "-m", "venv", str(folder))
+            _install(str(folder / "bin" / "pip"), "install", "--quiet", "--compile", *requirements)
+            stamp.write_text(wanted)
+        return folder / "bin"
 
 
-def checkout(root: Path) -> Client:
-    """This product as it is in that folder, on this Python and its libraries."""
+def chatbot(installer: Installer, root: Path = ROOT) -> Client:
+    """This product as it is in `root`, with the libraries that this checkout installs for `chatbot serve`."""
 
     def configure(home: Path, url: str) -> Env:
         return {
@@ -51,33 +68,32 @@ def checkout(root: Path) -> Client:
             "OPENAI_API_KEY": _KEY,
         }
 
-    compileall.compile_dir(root / "chatbot", quiet=1)
-    program = [sys.executable, "-P", "-m", "chatbot"]  # -P, or the current folder's copy would run.
+    pins = ROOT / "constraints.txt"
+    wanted = pins.read_text() + (ROOT / "pyproject.toml").read_text()
+    python = str(installer.programs("chatbot", "-c", str(pins), f"{ROOT}[web]", wanted=wanted) / "python")
+    subprocess.run([python, "-m", "compileall", "-q", root / "chatbot"], check=True)
+    program = [python, "-P", "-m", "chatbot"]  # -P, or the current folder's copy would run.
     return Client(program, [*program, "ask"], "User:", configure, [*program, "serve", "--port", "0"])
 
 
-def llm(cache: Path) -> Client:
+def llm(installer: Installer) -> Client:
     def configure(home: Path, url: str) -> Env:
         models = [{"model_id": _MODEL, "model_name": _MODEL, "api_base": url}]
         (home / "extra-openai-models.yaml").write_text(json.dumps(models))
         return {"LLM_USER_PATH": str(home)}
 
-    folder = cache / f"llm-{LLM_VERSION}-py{sysconfig.get_python_version()}"
-    program = folder / "bin" / "llm"
-    if not program.exists():
-        _install(sys.executable, "-m", "venv", str(folder))
-        _install(str(folder / "bin" / "pip"), "install", "--quiet", "--compile", f"llm=={LLM_VERSION}")
+    program = installer.programs(f"llm-{LLM_VERSION}", f"llm=={LLM_VERSION}") / "llm"
     return Client([str(program), "chat", "-m", _MODEL], [str(program), "-m", _MODEL], r"\n> ", configure)
 
 
-def aichat(cache: Path) -> Client:
+def aichat(installer: Installer) -> Client:
     def configure(home: Path, url: str) -> Env:
         server = {"type": "openai-compatible", "name": "local", "api_base": url, "models": [{"name": _MODEL}]}
         config = {"model": f"local:{_MODEL}", "compress_threshold": _NO_LIMIT, "clients": [server]}
         (home / "config.yaml").write_text(json.dumps(config))
         return {"AICHAT_CONFIG_DIR": str(home)}
 
-    folder = cache / f"aichat-{AICHAT_VERSION}"
+    folder = installer.cache / f"aichat-{AICHAT_VERSION}"
     program = folder / "bin" / "aichat"
     if not program.exists():
         _install(

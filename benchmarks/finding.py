@@ -103,7 +103,7 @@ def measure_travel(env: Env, turns: int, rounds: int) -> list[Row]:
 
 
 def llm_logs(bench: Rig, cache: Path) -> Callable[[], float]:
-    llm, home = clients.llm(cache), bench.folder / "llm"
+    llm, home = clients.llm(clients.Installer(cache)), bench.folder / "llm"
     home.mkdir()
     env = llm.environment(home, f"{bench.model.url}/v1")
     bench.model.key = None  # llm sends a placeholder.

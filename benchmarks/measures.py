@@ -3,7 +3,6 @@
 import itertools
 import json
 import random
-import sys
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -18,6 +17,7 @@ from tests.servers.open_meteo import OpenMeteoServer
 
 TYPING_SECONDS = 2.0
 LONG_HISTORY = 300
+LAZY_ASK_LIMIT = 0.7  # From Python 3.15.
 SECTION = """
 ## Step {number}
 
@@ -191,9 +191,7 @@ MEASURES = {
     # Linear is 10x; the rest allows for noise.
     "huge": Measure("The same with 1 MB", partial(long_answer, 10**6), 12, base=("100 KB", "long")),
     # Without lazy imports there is no target but the last release: see --baseline.
-    "ask": Measure(
-        "One question, whole process", one_question, 0.7 if sys.version_info >= (3, 15) else None, (LLM,)
-    ),
+    "ask": Measure("One question, whole process", one_question, None, (LLM,)),
     "hello": Measure(
         'Messages and tools sent for "hello"',
         prompt_size,

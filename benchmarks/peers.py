@@ -3,23 +3,24 @@
 One loopback model sends every answer at once, in 20-character chunks. The distant rows reach it over TLS and
 a 100 ms round trip. Questions are 100 B and answers 1 KB, except the long ones, which mix English, Japanese,
 lists, code and tables. Each start has a home that one untimed question has set up. The clients take turns,
-and each figure is a median. The peers are installed on first use: llm from PyPI, on the Python that runs this,
-and aichat from conda-forge with micromamba. The exit status is 1 if a target is missed.
+and each figure is a median. The clients are installed on first use: this product and llm with pip, on the same
+Python, and aichat from conda-forge with micromamba. The exit status is 1 if a target is missed.
 """
 
 import argparse
 import sys
 import tempfile
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
 from platformdirs import user_cache_path
 
 from benchmarks import rig
-from benchmarks.clients import CLIENTS, Client, checkout
+from benchmarks.clients import CLIENTS, Client, Installer, chatbot
 from benchmarks.contender import Contender, InstantModel
 from benchmarks.link import DistantLink
-from benchmarks.measures import MEASURES, PEERS, Measure
+from benchmarks.measures import LAZY_ASK_LIMIT, MEASURES, PEERS, Measure
 
 Medians = dict[str, float]  # By client.
 
@@ -60,12 +61,13 @@ def main() -> int:
     parser.add_argument("--rows", nargs="+", choices=MEASURES, default=list(MEASURES))
     parser.add_argument("--clients", nargs="+", choices=CLIENTS, default=list(CLIENTS))
     parser.add_argument("--baseline", type=Path, help="another checkout, which takes its turn too")
+    parser.add_argument("--python", default=sys.executable, help="the one that runs this product and llm")
     parser.add_argument("--repeats", type=int, default=7, help="default: %(default)s")
     parser.add_argument(
         "--cache",
         type=Path,
         default=user_cache_path("chatbot-peers"),
-        help="for the peers (default: %(default)s)",
+        help="for the clients (default: %(default)s)",
     )
     args = parser.parse_args()
     if args.repeats < 1:
@@ -73,9 +75,12 @@ def main() -> int:
     if args.baseline and not (args.baseline / "chatbot").is_dir():
         parser.error("--baseline must be a checkout of this project")
 
-    clients = {name: CLIENTS[name](args.cache.resolve()) for name in args.clients}
+    installer = Installer(args.cache.resolve(), args.python)
+    if installer.version >= (3, 15):
+        MEASURES["ask"] = replace(MEASURES["ask"], limit=LAZY_ASK_LIMIT)
+    clients = {name: CLIENTS[name](installer) for name in args.clients}
     if args.baseline:
-        clients["baseline"] = checkout(args.baseline.resolve())
+        clients["baseline"] = chatbot(installer, args.baseline.resolve())
     medians = {row: take(MEASURES[row], clients, args.repeats) for row in args.rows}
     rows = [
         [

@@ -183,7 +183,7 @@ def measure_aichat(bench: Rig, corpus: Corpus, folder: Path, args: argparse.Name
             cost([*CHATBOT, "docs", "add", "large", str(folder)], env),
             cost([*CHATBOT, "ask", "--docs", "large", question], env),
         ]
-        aichat, home = clients.aichat(args.cache), bench.folder / "aichat"
+        aichat, home = clients.aichat(clients.Installer(args.cache)), bench.folder / "aichat"
         (home / "rags").mkdir(parents=True)
         env = aichat.environment(home, chat_url)
         config = json.loads((home / "config.yaml").read_text())
