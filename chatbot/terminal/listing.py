@@ -34,8 +34,9 @@ def thread_row(thread: "Thread", lang: Lang) -> str:
 
 def hit_rows(hits: Sequence["Hit"], lang: Lang, style: Style) -> Iterator[str]:
     for hit in hits:
-        where = f"{hit.thread}  {Phrase('turn', 'ターン').say(lang)} {hit.turn}"
-        yield f"{style(where, DIM)}\n    {hit.before}{style(hit.match, REVERSE)}{hit.after}"
+        day = time.strftime("%Y-%m-%d", time.localtime(hit.created))
+        where = f"{hit.thread}  {Phrase('turn', 'ターン').say(lang)} {hit.turn}  {day}"
+        yield f"{style(where, DIM)}  {one_line(hit.title, 60)}\n    {hit.before}{style(hit.match, REVERSE)}{hit.after}"
 
 
 def confirm_delete(thread: "Thread") -> Phrase:

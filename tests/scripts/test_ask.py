@@ -118,6 +118,11 @@ def test_each_outcome_has_its_exit_status(ask, model):
         assert (result.status, result.out) == (2, ""), wrong
 
 
+def test_the_day_and_the_language_are_the_clients(ask):
+    assert "January 14" in ask("-m", "builtin", "What day is it?", CHATBOT_TIMEZONE="America/Chicago").out
+    assert "ありません" in ask("-t", "ffffffff", "hello", CHATBOT_LANG="ja").err
+
+
 def test_options_reach_the_request(ask, model, env):
     (folder := Path(env["CHATBOT_HOME"], "personas")).mkdir(parents=True, exist_ok=True)
     (folder / "pirate.md").write_text("Speak like a pirate.")

@@ -1,4 +1,6 @@
+import json
 import os
+import re
 import shlex
 import shutil
 from pathlib import Path
@@ -62,3 +64,15 @@ def test_show_and_export_take_the_latest_thread(cli):
 def test_a_word_that_is_no_command_points_to_the_right_one(cli, words, advice):
     result = cli(*words)
     assert (result.status, advice in result.err, result.err.count("\n")) == (2, True, 1)
+
+
+def test_search_shows_each_hits_title_and_date(cli):
+    chat = {
+        "messages": [{"role": "user", "content": "Which train?"}],
+        "title": "京都旅行",
+    }
+    Path("chat.jsonl").write_text(json.dumps(chat))
+    assert cli("import", "chat.jsonl").status == 0
+    day = cli("export", "-f", "csv").out.splitlines()[1].split(",")[3][1:8]
+    for words in ("train", "京都"):
+        assert re.search(rf"turn 1  {day}-\d\d  京都旅行\n", cli("search", words).out)

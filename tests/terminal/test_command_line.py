@@ -20,7 +20,13 @@ def test_ask_prints_only_the_answer_and_joins_piped_input(chatbot, model):
     thread = result.stderr.removeprefix("Thread ID: ").strip()
     assert chatbot.json("show", thread[:8].upper()) == [
         {"turn": 1, "role": "user", "content": "Explain this:\n\nx = 1\ny = 2", "status": "complete"},
-        {"turn": 1, "role": "assistant", "content": ANSWER, "status": "complete"},
+        {
+            "turn": 1,
+            "role": "assistant",
+            "content": ANSWER,
+            "status": "complete",
+            "model": "openai:test-model",
+        },
     ]
 
 

@@ -1,6 +1,7 @@
 """The HTTP connection to a `chatbot serve`. It uses the standard library, which loads in a few milliseconds."""
 
 import json
+import os
 import re
 import socket
 from contextlib import suppress
@@ -28,6 +29,7 @@ class Connection:
             "Authorization": f"Bearer {_token(url, settings)}",
             "Content-Type": "application/json",
             "Accept-Language": settings.lang,
+            "X-Time-Zone": quote(_zone_name(settings), safe="/+"),
         }
         kind = HTTPSConnection if url.scheme == "https" else HTTPConnection
         self._http = kind(url.netloc, timeout=_CONNECT_SECONDS)
@@ -141,6 +143,12 @@ def _is_this_machine(host: str) -> bool:
     with suppress(ValueError):
         return host == "localhost" or ip_address(host).is_loopback
     return False
+
+
+def _zone_name(settings: Settings) -> str:
+    """So that "today" is the user's, wherever the server is. For a name that it does not know, it uses its own."""
+    name = str(settings.timezone or os.environ.get("TZ") or os.path.realpath("/etc/localtime"))
+    return name.lstrip(":").rpartition("zoneinfo/")[2]
 
 
 def _token(url: SplitResult, settings: Settings) -> str:

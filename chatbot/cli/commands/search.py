@@ -2,13 +2,16 @@
 
 import sys
 from argparse import Namespace
+from datetime import datetime
 
 from chatbot.cli.arguments import LIMIT, VISITORS, arg
 from chatbot.cli.migrating import opened_store
 from chatbot.cli.printing import print_rows
 from chatbot.events import dump_json
+from chatbot.parts import Json
 from chatbot.phrases import Phrase, UsageProblem
 from chatbot.settings import Settings
+from chatbot.store.records import Hit
 from chatbot.terminal.listing import NO_HITS, ROWS, hit_rows
 from chatbot.terminal.style import Style
 
@@ -23,7 +26,12 @@ def run(settings: Settings, args: Namespace) -> int:
     with opened_store(settings) as store:
         hits = store.search.everywhere(text, limit + 1, visitors=args.visitors)
     if args.json:
-        print(dump_json([{"thread": h.thread, "turn": h.turn, "snippet": h.snippet} for h in hits[:limit]]))
+        print(dump_json([*map(_as_data, hits[:limit])]))
     else:
         print_rows([*hit_rows(hits, settings.lang, Style(sys.stdout))], limit, NO_HITS, settings)
     return 0
+
+
+def _as_data(hit: Hit) -> Json:
+    when = datetime.fromtimestamp(hit.created).astimezone().isoformat(timespec="seconds")
+    return {"thread": hit.thread, "turn": hit.turn, "snippet": hit.snippet, "title": hit.title, "time": when}

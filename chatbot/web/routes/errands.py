@@ -18,10 +18,12 @@ from chatbot.phrases import UsageProblem
 from chatbot.plaintext import storable
 from chatbot.web.caller import Caller, Calling
 from chatbot.web.refusal import Refusal
+from chatbot.web.routes.bodies import JsonRoute
 from chatbot.web.routes.streaming import THREAD_HEADER
 from chatbot.web.turns import stop
 
-router = APIRouter(prefix="/api/ask", include_in_schema=False)
+router = APIRouter(prefix="/api/ask", include_in_schema=False, route_class=JsonRoute)
+_BODY_BYTES = 55_000_000  # The most files, in base64, beside the longest message.
 Words = Annotated[str, AfterValidator(storable)]
 
 
@@ -63,7 +65,7 @@ class Order(Choices):
 async def _opened(
     choices: Choices, caller: Caller, listener: Callable[[Event], None] | None = None
 ) -> AsyncIterator[Conversation]:
-    options = {
+    options = caller.options | {
         "CHATBOT_LANG": caller.lang,
         "CHATBOT_MODEL": choices.model,
         "CHATBOT_GUARD": "1" if choices.guard else None,
@@ -119,7 +121,7 @@ async def _start(order: Order, caller: Calling, response: Response) -> AsyncIter
             stop(turn)  # Still running only if the client has left.
 
 
-@router.post("", response_class=EventSourceResponse)
+@router.post("", response_class=EventSourceResponse, max_body_size=_BODY_BYTES)
 async def ask(events: Annotated[asyncio.Queue[Json], Depends(_start)]) -> AsyncIterable[ServerSentEvent]:
     event: Json = {}
     while event.get("type") != Done.type:
