@@ -1,6 +1,8 @@
 """Kills the chatbot at seeded random moments, and checks that nothing was lost.
 
 python -m benchmarks.kills [KILLS] [SEED]
+
+A tenth as many again fall in each of `moments`: a wait for the lock, a tool call, a migration and a delete.
 """
 
 import json
@@ -15,10 +17,12 @@ import uuid
 from collections import Counter
 from contextlib import closing
 from dataclasses import dataclass, field
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from benchmarks.moments import Moments
 from tests.servers.model import ModelServer, Reply
 from tests.servers.open_meteo import OpenMeteoServer
 
@@ -134,8 +138,25 @@ def run(kills: int, seed: int, base_env: dict[str, str]) -> tuple[list[str], Cou
     return lost, endings
 
 
+def run_moments(
+    kills: int, seed: int, base_env: dict[str, str], messages: int = 20_000
+) -> tuple[list[str], Counter[str]]:
+    """What was lost in `kills` kills at each moment, and how the work was left."""
+    lost, endings = [], Counter[str]()
+    with TemporaryDirectory() as home, ModelServer() as model, OpenMeteoServer() as weather:
+        env = base_env | model.env | weather.env | {"CHATBOT_HOME": home}
+        moments = Moments(env, Path(home), model, weather, random.Random(seed), messages)
+        for (name, moment), number in product(moments.all().items(), range(kills)):
+            found, ending = moment()
+            lost += [f"{name}, kill {number}: {what}" for what in found]
+            endings[f"{name}: {ending}"] += 1
+    return lost, endings
+
+
 if __name__ == "__main__":
     kills, seed = (int(value) for value in [*sys.argv[1:], *("200", "1")[len(sys.argv) - 1 :]])
     lost, endings = run(kills, seed, dict(os.environ))
     print(*lost, f"{kills} kills, {len(lost)} losses. Last message at each kill: {dict(endings)}", sep="\n")
-    sys.exit(bool(lost))
+    more, endings = run_moments(max(1, kills // 10), seed, dict(os.environ))
+    print(*more, f"{endings.total()} kills at chosen moments, {len(more)} losses: {dict(endings)}", sep="\n")
+    sys.exit(bool(lost or more))
