@@ -1,80 +1,32 @@
-"""Other programs' messages, in OpenAI's form or LangChain's, translated into a thread of ours."""
+"""Other programs' messages, translated into a thread of ours."""
 
 import hashlib
 import json
 import re
 import uuid
-from collections.abc import Iterable, Iterator
-from typing import Any, Literal
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
 
-from pydantic import AliasChoices, AliasPath, BaseModel, Field, field_validator, model_validator
+from pydantic import AliasChoices, BaseModel, Field
 
 from chatbot.phrases import Problem
-from chatbot.plaintext import fold, one_line
+from chatbot.plaintext import one_line
 from chatbot.store.threads import TITLE_LENGTH
 from chatbot.transfer.record import ThreadRecord
+from chatbot.transfer.said import Block, LeftOut, Said, ToolCall
+from chatbot.transfer.sources import Incoming
 from chatbot.transfer.tree import climb
 
-_ROLES = {"human": "user", "ai": "assistant", "model": "assistant", "developer": "system", "function": "tool"}
-# A model's working, and the calls that `tool_calls` repeats.
-_UNSPOKEN = ("thinking", "redacted_thinking", "reasoning", "tool_use", "tool_call", "function_call")
-_DATA_URL = re.compile(r"data:(image/(png|jpeg|gif|webp));base64,([A-Za-z0-9+/]+={0,2})")
+_GREETING_BYTES = 30
 
 
-class ToolCall(BaseModel):
-    id: str | None = None
-    name: str = Field(validation_alias=AliasChoices("name", AliasPath("function", "name")))
-    args: dict[str, Any] = Field(
-        default_factory=dict,
-        validation_alias=AliasChoices("args", "arguments", AliasPath("function", "arguments")),
-    )
+class Node(NamedTuple):
+    """A message in another program's tree."""
 
-    @field_validator("args", mode="before")
-    @classmethod
-    def _as_object(cls, given: Any) -> Any:
-        try:
-            args = json.loads(given or "{}") if isinstance(given, str) else given
-        except ValueError:
-            args = given
-        return args if isinstance(args, dict) else {"input": given}
-
-    def part(self) -> dict[str, Any]:
-        return {"type": "tool_call", "id": self.id or "", "name": self.name, "args": self.args}
-
-
-class Said(BaseModel):
-    role: Literal["system", "user", "assistant", "tool"] = Field(
-        validation_alias=AliasChoices("role", "type")
-    )
-    content: str | list[str | dict[str, Any]] | None = None
-    tool_calls: list[ToolCall] | None = None
-    function_call: ToolCall | None = None
-    tool_call_id: str | None = None
-    name: str | None = None
-    status: Any = None
-
-    @model_validator(mode="before")
-    @classmethod
-    def _from_shorthand(cls, given: Any) -> Any:
-        """LangGraph also takes a bare string, or a pair of role and text."""
-        match given:
-            case str():
-                return {"role": "user", "content": given}
-            case [role, content]:
-                return {"role": role, "content": content}
-        return given
-
-    @field_validator("role", mode="before")
-    @classmethod
-    def _usual_name(cls, given: Any) -> Any:
-        role = fold(given).strip().removesuffix("messagechunk") if isinstance(given, str) else ""
-        return _ROLES.get(role, role)
-
-    @model_validator(mode="after")
-    def _says_something(self) -> "Said":
-        if self.content is None and not (self.tool_calls or self.function_call):
-            raise ValueError("content is missing")
-        return self
+    parent: str | None
+    said: Said | None
+    created: float
 
 
 class Translation:
@@ -84,34 +36,54 @@ class Translation:
         self._messages: list[dict[str, Any]] = []
         self._instructions: list[str] = []
         self._calls: dict[str | None, ToolCall] = {}
+        self._left_out = LeftOut()
+
+    def add_tree(self, nodes: Mapping[str, Node]) -> dict[str | None, int | None]:
+        """Add every branch, older ones first, and give the position at which each node ends."""
+        children: dict[str | None, list[str]] = defaultdict(list)
+        for key in sorted(nodes, key=lambda key: nodes[key].created):
+            children[nodes[key].parent if nodes[key].parent in nodes else None].append(key)
+        positions: dict[str | None, int | None] = {}
+        pending = children[None][::-1]
+        while pending:
+            parent, said, created = nodes[key := pending.pop()]
+            position = positions.get(parent)
+            positions[key] = self.add(position, said, created) if said else position
+            pending += children[key][::-1]
+        if len(positions) < len(nodes):
+            raise Problem("Its messages are linked in a circle.", "メッセージの親子関係が循環しています。")
+        return positions
 
     def add(self, parent: int | None, said: Said, created: float) -> int | None:
-        """The position of the new message, or `parent` if it adds none."""
-        text, images = _read_content(said.content)
-        message: dict[str, Any] = {"parent": parent, "created": created}
+        """The position of the last new message, or `parent` if it adds none."""
+        for each in said.unfolded():
+            if message := self._translate(each):
+                self._messages.append({"parent": parent, "created": created, **message})
+                parent = len(self._messages) - 1
+        return parent
+
+    def _translate(self, said: Said) -> dict[str, Any] | None:
+        text, files = said.read(self._left_out)
         words = [{"type": "text", "text": text}] if text else []
         calls = said.tool_calls or ([said.function_call] if said.function_call else [])
         if said.role == "system":
-            self._instructions.append(text.strip())
-            return parent
+            self._instructions += [text.strip(), *(file.get("text", "").strip() for file in files)]
+            return None
         if said.role == "tool":
-            call = self._calls.get(said.tool_call_id) or ToolCall(name=said.name or "")
+            call = self._calls.get(said.tool_call_id or said.name) or ToolCall(name=said.name or "")
             # Providers refuse a history that holds a call with any other kind of name.
             name = re.sub("[^A-Za-z0-9_-]", "_", call.name)[:64] or "tool"
             result = {"type": "tool_result", "call": call.part() | {"name": name}, "text": text}
-            message |= {"kind": "result", "parts": [result, *images]}
-            message["status"] = "failed" if said.status == "error" else "complete"
-        elif not (text or images or calls):
-            return parent
-        elif said.role == "user":
-            message |= {"kind": "prompt", "parts": [*words, *images]}
-        else:
-            self._calls |= {call.id: call for call in calls}
-            message |= {"kind": "answer", "parts": [*words, *(call.part() for call in calls)]}
-        self._messages.append(message)
-        return len(self._messages) - 1
+            status = "failed" if said.status == "error" else "complete"
+            return {"kind": "result", "status": status, "parts": [result, *files]}
+        if not (text or files or calls):
+            return None
+        if said.role == "user":
+            return {"kind": "prompt", "parts": [*words, *files]}
+        self._calls |= {call.id or call.name: call for call in calls}
+        return {"kind": "answer", "parts": [*words, *files, *(call.part() for call in calls)]}
 
-    def finish(self, thread: str, title: str | None, updated: float, current: int | None) -> ThreadRecord:
+    def finish(self, thread: str, title: str | None, updated: float, current: int | None) -> Incoming:
         """Each end of the tree becomes a branch."""
         if not self._messages:
             raise Problem("It holds no messages.", "メッセージがありません。")
@@ -127,11 +99,12 @@ class Translation:
             branches.append({"parent": left, "base": base, "head": head})
             holder |= dict.fromkeys(own, number)
         opening = next((m for m in self._messages if m["kind"] == "prompt"), self._messages[0])
-        return ThreadRecord.model_validate(
+        first = next(iter(opening["parts"]), {})
+        record = ThreadRecord.model_validate(
             {
                 "id": thread,
                 "title": one_line(title or "", 200)
-                or one_line(opening["parts"][0].get("text", ""), TITLE_LENGTH),
+                or one_line(first.get("name") or first.get("text", ""), TITLE_LENGTH),
                 "system": "\n\n".join(filter(None, dict.fromkeys(self._instructions))) or None,
                 "updated": updated,
                 "branch": heads.index(current) + 1,
@@ -139,6 +112,7 @@ class Translation:
                 "messages": self._messages,
             }
         )
+        return Incoming(record, self._left_out)
 
 
 class Chat(BaseModel):
@@ -146,17 +120,34 @@ class Chat(BaseModel):
 
     id: str | int | None = Field(None, validation_alias=AliasChoices("id", "thread_id"))
     title: str | None = None
+    system: str | list[Block] | None = None
     messages: list[Said]
 
-    def translate(self, thread: str, time: float) -> ThreadRecord:
+    def translate(self, thread: str, time: float) -> Incoming:
         translation, head = Translation(), None
-        for said in self.messages:
+        for said in (Said(role="system", content=self.system or ""), *self.messages):
             head = translation.add(head, said, time)
         return translation.finish(thread, self.title, time, head)
 
-    def content_ids(self) -> list[str]:
-        """An ID made of the words so far, after each message: a grown chat is known by an earlier one."""
-        return [*_running_ids([self.id, said.role, said.content] for said in self.messages)]
+    def content_ids(self, *, labelled: bool = True) -> list[str]:
+        """An ID made of the words so far, after each message. The last is the chat's own.
+
+        A chat that has grown is known by an earlier one, if that tells it from other chats: many open with "Hi".
+        """
+        label = [self.title, self.system] if labelled and self.id is None else []
+        label = label if any(label) else []
+        ids = [*_running_ids([self.id, *label, *_words(said)] for said in self.messages)] or [stable_id()]
+        if self.id is not None or self.title:
+            return ids
+        asked = (n for n, said in enumerate(self.messages) if said.role == "user")
+        if (first := next(asked, None)) is None:
+            return ids
+        brief = len(str(self.messages[first].content).encode(errors="replace")) <= _GREETING_BYTES
+        return ids[next(asked, -1) if brief else first :]
+
+
+def _words(said: Said) -> list[object]:
+    return [said.role, said.content or said.refusal or said.content]
 
 
 def stable_id(*parts: object) -> str:
@@ -169,19 +160,3 @@ def _running_ids(parts: Iterable[object]) -> Iterator[str]:
     for part in parts:
         digest.update(json.dumps(part, sort_keys=True).encode())
         yield str(uuid.UUID(bytes=digest.digest()[:16], version=5))
-
-
-def _read_content(content: str | list[str | dict[str, Any]] | None) -> tuple[str, list[dict[str, str]]]:
-    """The text, and the images that came with it. Any other part leaves a mark, such as `[audio]`."""
-    texts, images = [], []
-    for part in content if isinstance(content, list) else [content or ""]:
-        match part:
-            case str(text) | {"text": str(text)} | {"content": str(text)}:
-                texts.append(text)
-            case {"image_url": {"url": str(url)} | str(url)} if image := _DATA_URL.fullmatch(url):
-                images.append(
-                    {"type": "file", "name": f"image.{image[2]}", "media_type": image[1], "base64": image[3]}
-                )
-            case {"type": str(kind)} | {"content_type": str(kind)} if kind not in _UNSPOKEN:
-                texts.append("[image]" if "image" in kind else f"[{one_line(kind, 40)}]")
-    return "\n".join(texts), images

@@ -1,20 +1,14 @@
-"""Another program's LangGraph checkpoint file."""
+"""Another program's LangGraph checkpoint file. LangGraph never opens it: its saver writes, and may run code."""
 
 import json
-import shutil
 import sqlite3
-from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
 from datetime import datetime
 from functools import partial
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import ormsgpack
 from pydantic import BaseModel
 
-from chatbot.files.attachments import refusal
 from chatbot.phrases import Phrase, Problem
 from chatbot.plaintext import one_line
 from chatbot.store.ids import read_uuid
@@ -23,59 +17,6 @@ from chatbot.transfer.sources import Incoming, Source
 
 _MOST_WRAPPINGS = 8
 _DELTA_SNAPSHOT = 7  # The one msgpack extension that holds a bare value.
-_COPY_ATTEMPTS = 5
-
-
-@contextmanager
-def foreign_sources(path: Path) -> Iterator[list[Source]]:
-    """The threads of a SqliteSaver's file. LangGraph never opens it: its saver writes, and may run code."""
-    with ExitStack() as stack:
-        try:
-            file = _File(stack.enter_context(_untouched(path.resolve())), str(path))
-            threads = file.threads()
-        except (sqlite3.Error, OSError) as error:
-            cause = one_line(str(error), 120)
-            raise refusal(str(path), f"cannot be read: {cause}.", f"を読み込めません（{cause}）。") from error
-        sources = []
-        for thread, first, last in threads:
-            name = one_line(str(thread), 60)
-            read = partial(file.read, thread, first, last)
-            sources.append(Source(Phrase(f'thread "{name}"', f"スレッド「{name}」"), read))
-        yield sources
-
-
-@contextmanager
-def _untouched(path: Path) -> Iterator[sqlite3.Connection]:
-    """Even a read-only connection writes beside a file with a log, so that kind is read from a copy."""
-    logs = [
-        log for end in ("-wal", "-journal") if (log := Path(f"{path}{end}")).is_file() and log.stat().st_size
-    ]
-    with TemporaryDirectory() as folder:
-        address = f"{path.as_uri()}?immutable=1"
-        if logs:
-            _copy_at_rest([path, *logs], folder)
-            address = Path(folder, path.name).as_uri()
-        with closing(sqlite3.connect(address, uri=True)) as connection:
-            connection.text_factory = partial(bytes.decode, errors="replace")
-            connection.execute("PRAGMA trusted_schema = OFF")
-            yield connection
-
-
-def _copy_at_rest(files: list[Path], folder: str) -> None:
-    def stamps() -> list[tuple[int, int]]:
-        return [(status.st_size, status.st_mtime_ns) for status in map(Path.stat, files)]
-
-    for _ in range(_COPY_ATTEMPTS):
-        before = stamps()
-        for file in files:
-            shutil.copyfile(file, Path(folder, file.name))
-        if stamps() == before:
-            return
-    raise refusal(
-        str(files[0]),
-        "keeps changing. Stop the program that writes it, and try again.",
-        "は書き込み中です。使っているプログラムを止めてからやり直してください。",
-    )
 
 
 class _Checkpoint(BaseModel):
@@ -83,22 +24,9 @@ class _Checkpoint(BaseModel):
     channel_values: dict[Any, Any]
 
 
-class _File:
-    def __init__(self, connection: sqlite3.Connection, name: str) -> None:
+class Checkpoints:
+    def __init__(self, connection: sqlite3.Connection, tables: set[str]) -> None:
         self._query = connection.execute
-        tables = {table for (table,) in self._query("SELECT name FROM sqlite_master WHERE type = 'table'")}
-        if "chatbot_schema" in tables:
-            raise refusal(
-                name,
-                "is a chatbot database. Write it out with `chatbot export --db FILE -o threads.json`, and import that.",
-                "は chatbot のデータベースです。`chatbot export --db FILE -o threads.json` で書き出してから取り込んでください。",
-            )
-        if "checkpoints" not in tables:
-            raise refusal(
-                name,
-                "is a database, but holds no LangGraph checkpoints.",
-                "には LangGraph のチェックポイントがありません。",
-            )
         columns = {row[1] for row in self._query("PRAGMA table_info(checkpoints)")}
         # Until August 2024 the columns had other names, and every value was JSON or a pickle.
         early = "thread_ts" in columns
@@ -110,18 +38,19 @@ class _File:
             "FROM checkpoints WHERE checkpoint_ns = '')"
         )
 
-    def threads(self) -> list[tuple[Any, Any, Any]]:
+    def sources(self) -> list[Source]:
         sql = f"SELECT thread_id, min(id), max(id) FROM {self._checkpoints} GROUP BY thread_id ORDER BY 3"
-        return self._query(sql).fetchall()
+        sources = []
+        for thread, first, last in self._query(sql).fetchall():
+            name, read = one_line(str(thread), 60), partial(self._read, thread, first, last)
+            sources.append(Source(Phrase(f'thread "{name}"', f"スレッド「{name}」"), read))
+        return sources
 
-    def read(self, thread: Any, first: Any, last: Any) -> Incoming:
-        try:
-            time, messages = self._messages(thread, last)
-        except sqlite3.Error as error:
-            raise ValueError(error) from error
+    def _read(self, thread: Any, first: Any, last: Any) -> Incoming:
+        time, messages = self._messages(thread, last)
         # Every tutorial calls its thread "1", but no two share a first checkpoint.
         kept = read_uuid(str(thread)) or stable_id(str(thread), str(first))
-        return Incoming(Chat.model_validate({"messages": messages}).translate(kept, time))
+        return Chat.model_validate({"messages": messages}).translate(kept, time)
 
     def _messages(self, thread: Any, checkpoint: Any) -> tuple[float, list[Any]]:
         """The last list that was stored whole, and the writes since: a DeltaChannel stores little else."""

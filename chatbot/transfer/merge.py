@@ -2,9 +2,9 @@
 
 import time
 from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from chatbot.parts import File, ToolCall
 from chatbot.phrases import Phrase, Problem
@@ -31,6 +31,7 @@ class Imported:
     title: str | None
     added: int  # Messages.
     new: bool
+    left_out: Mapping[str, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -73,9 +74,12 @@ class _Importer:
         record, get = incoming.record, self._store.threads.get
         known_as = (record.id, *(each for each in incoming.earlier_ids if each not in self._done))
         thread = next(filter(None, map(get, known_as)), None)
+        if thread is None and incoming.namesake and incoming.namesake not in self._done:
+            namesake = get(incoming.namesake)
+            thread = namesake if namesake and namesake.title == record.title else None
         self._done.add(thread.id if thread else record.id)
         if thread is None:
-            return Imported(name, record.id, record.title, self._create(record), new=True)
+            return Imported(name, record.id, record.title, self._create(record), True, incoming.left_out)
         tree = whole_tree(self._store, thread.id, self._store.threads.branches(thread.id))
         if len(_recognise(record, tree)) == len(record.messages):
             return Imported(name, thread.id, thread.title, 0, new=False)
@@ -88,9 +92,8 @@ class _Importer:
                 return Skipped(name, cause)
             locks.callback(release)
             self._locked.add(thread.id)
-        return Imported(
-            name, thread.id, thread.title, self._extend(get(thread.id) or thread, record), new=False
-        )
+        added = self._extend(get(thread.id) or thread, record)
+        return Imported(name, thread.id, thread.title, added, False, incoming.left_out)
 
     def _create(self, record: ThreadRecord) -> int:
         origins = {message.origin for message in record.messages if message.origin}

@@ -87,7 +87,7 @@ def test_characters_that_no_database_takes_are_replaced_once(database, files):
         ('{"format": "chatbot", "version": 1, "threads": [\n{"messages": [', "line 2"),
         ('{"format": "chatbot", "version": 99, "threads": []}', "newer chatbot"),
         ("[" * 100_000, "nested"),
-        ("PK\3\4", "Unpack"),
+        ("PK\3\4", "damaged ZIP"),
     ],
     ids=lambda value: value[:12],
 )

@@ -3,71 +3,93 @@
 import sys
 import time
 from argparse import Namespace
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from chatbot.cli.arguments import arg
 from chatbot.cli.migrating import opened_store
 from chatbot.cli.printing import count, remark
+from chatbot.cli.signals import exiting_on_signals
 from chatbot.events import dump_json
-from chatbot.files.attachments import read_bytes, refusal
-from chatbot.phrases import Lang, Phrase
+from chatbot.phrases import Lang, Phrase, Problem
 from chatbot.plaintext import one_line
 from chatbot.settings import Settings
+from chatbot.store import Store
 from chatbot.terminal.style import can_draw
 
 if TYPE_CHECKING:
+    from chatbot.transfer.inputs import Input
     from chatbot.transfer.merge import Imported, Skipped
-    from chatbot.transfer.sources import Source
 
-SUMMARY = Phrase("read threads from a file", "ファイルからスレッドを取り込む")
+SUMMARY = Phrase("read threads from files", "ファイルからスレッドを取り込む")
 ARGUMENTS = [
     arg(
-        "file",
-        "an export, LangGraph, ChatGPT or JSON Lines file",
-        "エクスポート、LangGraph、ChatGPT、JSON Lines のファイル",
+        "paths",
+        "files, folders or ZIPs: an export of chatbot, ChatGPT or Claude, llm's logs.db, LangGraph, JSON Lines",
+        "ファイル、フォルダ、ZIP（chatbot・ChatGPT・Claude のエクスポート、llm の logs.db、LangGraph、JSON Lines）",
         type=Path,
-        metavar="FILE",
+        nargs="+",
+        metavar="PATH",
     )
 ]
 _PROGRESS_SECONDS = 1
+_KINDS_IN_JAPANESE = {"image": "画像", "file": "ファイル", "reasoning": "推論"}
 
 
 def run(settings: Settings, args: Namespace) -> int:
-    from chatbot.transfer.merge import Imported, import_sources
+    from chatbot.transfer.inputs import Inputs
+    from chatbot.transfer.merge import Imported, Skipped
 
     lang = settings.lang
-    imported: list[Imported] = []
-    skipped: list[Skipped] = []
-    with _open_sources(args.file) as sources, opened_store(settings) as store:
-        for outcome in _with_progress(import_sources(store, sources), len(sources), lang):
-            if isinstance(outcome, Imported):
-                imported.append(outcome)
-            else:
-                skipped.append(outcome)
+    with exiting_on_signals(), Inputs() as inputs:
+        for path in args.paths:
+            inputs.add(path)
+        with opened_store(settings) as store:
+            several = len(inputs.files) > 1
+            outcomes = [each for file in inputs.files for each in _import(store, file, lang, several=several)]
+    imported = [each for each in outcomes if isinstance(each, Imported)]
+    skipped = [each for each in outcomes if isinstance(each, Skipped)]
     (_report_as_json if args.json else _report)(imported, skipped, lang)
+    for phrase in (*inputs.remarks, *_left_out(imported)):
+        remark(phrase, lang)
     for each in skipped:
         source, cause = each.source, each.cause
         remark(Phrase(f"Skipped {source.en}: {cause.en}", f"{source.ja}は取り込めません: {cause.ja}"), lang)
     return 1 if skipped else 0
 
 
-def _open_sources(path: Path) -> AbstractContextManager[list["Source"]]:
-    from chatbot.transfer.langgraph import foreign_sources
-    from chatbot.transfer.sources import json_sources
+def _import(store: Store, file: "Input", lang: Lang, *, several: bool) -> Iterator["Imported | Skipped"]:
+    """One bad file among several is skipped, as a bad record is."""
+    from chatbot.transfer.merge import Skipped, import_sources
 
-    start = read_bytes(path, sys.maxsize, first=16)
-    if start == b"SQLite format 3\0":
-        return foreign_sources(path)
-    if start.startswith(b"PK\3\4"):
-        raise refusal(
-            str(path),
-            "is a ZIP archive. Unpack it, and import the conversations.json inside.",
-            "は ZIP ファイルです。展開して、中の conversations.json を取り込んでください。",
+    name = one_line(Path(file.name).name, 100)
+    with ExitStack() as stack:
+        try:
+            sources, remarks = stack.enter_context(file.open())
+        except Problem as problem:
+            if not several:
+                raise
+            yield Skipped(Phrase(name, f"{name} "), problem.phrase)
+            return
+        for phrase in remarks:
+            remark(phrase, lang)
+        for outcome in _with_progress(import_sources(store, sources), len(sources), lang):
+            source = Phrase(f"{name}, {outcome.source.en}", f"{name} の {outcome.source.ja}")
+            yield replace(outcome, source=source) if several else outcome
+
+
+def _left_out(imported: Sequence["Imported"]) -> Iterator[Phrase]:
+    if kinds := sum((Counter(each.left_out) for each in imported), Counter[str]()).most_common(8):
+        en = ", ".join(f"{kind} ({number:,})" for kind, number in kinds)
+        ja = "、".join(f"{_KINDS_IN_JAPANESE.get(kind, kind)} {number:,} 件" for kind, number in kinds)
+        yield Phrase(
+            f"Not kept: {en}. --json tells from which threads.",
+            f"取り込めなかったもの: {ja}。どのスレッドかは --json で確認できます。",
         )
-    return nullcontext(json_sources(path))
 
 
 def _with_progress(
@@ -107,6 +129,7 @@ def _report_as_json(imported: Sequence["Imported"], skipped: Sequence["Skipped"]
             "title": each.title,
             "added": each.added,
             "new": each.new,
+            "left_out": dict(each.left_out),
         }
         for each in imported
     ]
