@@ -99,7 +99,7 @@ class Translation:
             branches.append({"parent": left, "base": base, "head": head})
             holder |= dict.fromkeys(own, number)
         opening = next((m for m in self._messages if m["kind"] == "prompt"), self._messages[0])
-        first = next(iter(opening["parts"]), {})
+        first: dict[str, Any] = next(iter(opening["parts"]), {})
         record = ThreadRecord.model_validate(
             {
                 "id": thread,

@@ -3,7 +3,6 @@
 import base64
 import csv
 import io
-import re
 from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any
@@ -17,14 +16,13 @@ from chatbot.store.codec import plain
 from chatbot.store.records import ROLES, Branch, Message, Thread, iso_time
 from chatbot.store.transcript import entries
 from chatbot.transcript import SPEAKERS, notes
+from chatbot.transfer.markdown import contained, fenced
 from chatbot.transfer.tree import holders
 
 VERSION = 2
 # Excel holds 32,767 UTF-16 units in a cell, and reads any more as a row of their own, formulas and all.
 CELL_LENGTH = 16_000
 _COLUMNS = ("thread", "title", "turn", "time", "role", "content", "status", "attachments")
-_FENCE = re.compile(r"( *)(`{3,}(?=[^`]*$)|~{3,})(.*)")
-_CODE_LINK_OR_TAG = re.compile(r"(?<![`\\])(``?)[^`]+\1(?!`)|<https?://[^\s<>]+>|(?P<tag><)(?=[A-Za-z/!?])")
 
 
 def export(store: Store, threads: Sequence[Thread], format: str, lang: Lang) -> Iterator[str]:
@@ -64,6 +62,10 @@ def _json(store: Store, threads: Sequence[Thread]) -> Iterator[str]:
 def _record(store: Store, thread: Thread, branches: list[Branch], written: Container[str]) -> dict[str, Any]:
     messages = whole_tree(store, thread.id, branches)
     index: dict[int | None, int | None] = {None: None} | {m.id: n for n, m in enumerate(messages)}
+    unsent = [
+        {"created": m.created, "parts": [_part(store, part) for part in m.parts]}
+        for m in store.messages.unsent(thread.id)
+    ]
     return {
         **{name: getattr(thread, name) for name in ("id", "title", "model", "server", "system")},
         "options": plain(thread.options),
@@ -79,7 +81,7 @@ def _record(store: Store, thread: Thread, branches: list[Branch], written: Conta
             | {"parts": [_part(store, part) for part in m.parts]}
             for m in messages
         ],
-    }
+    } | ({"unsent": unsent} if unsent else {})
 
 
 def _part(store: Store, part: Part) -> Json:
@@ -117,56 +119,32 @@ def _inert(cell: str) -> str:
 
 
 def _rows(store: Store, thread: Thread) -> Iterator[Sequence[object]]:
-    for m in store.messages.path(thread.head):
+    for m in (*store.messages.path(thread.head), *store.messages.unsent(thread.id)):
         if m.visible:
             files = "\n".join(file.name for file in m.of(File))
-            status = "waiting" if thread.waiting and m.id == thread.head else m.status
-            yield (
-                thread.id,
-                thread.title or "",
-                m.turn,
-                iso_time(m.created),
-                ROLES[m.kind],
-                m.content,
-                status,
-                files,
+            status: str = "waiting" if thread.waiting and m.id == thread.head else m.status
+            turn, role, status = (
+                ("", "user", "unsent") if m.kind == "unsent" else (m.turn, ROLES[m.kind], status)
             )
+            yield thread.id, thread.title or "", turn, iso_time(m.created), role, m.content, status, files
 
 
 # Markdown
 
 
 def _markdown(store: Store, thread: Thread, lang: Lang) -> Iterator[str]:
-    yield f"# {_contained(one_line(thread.title or thread.id, 200))}\n\n"
+    yield f"# {contained(one_line(thread.title or thread.id, 200))}\n\n"
     yield f"Thread ID: `{thread.id}` · {iso_time(thread.updated)}\n\n"
     if thread.system:
-        yield f"## {Phrase('Instructions', '指示').say(lang)}\n\n{_contained(thread.system)}\n\n"
+        yield f"## {Phrase('Instructions', '指示').say(lang)}\n\n{contained(thread.system)}\n\n"
     for entry in entries(store, thread):
         speaker, content = SPEAKERS[entry["role"]], entry["content"]
         if entry["role"] == "tool":
-            yield f"### {speaker}: {entry['name']}\n\n{_fenced(content)}\n\n"
+            yield f"### {speaker}: {entry['name']}\n\n{fenced(content)}\n\n"
         else:
             yield f"## [{entry['turn']}] {speaker}\n\n" if entry["role"] == "user" else f"### {speaker}\n\n"
-            yield f"{_contained(content)}\n\n" if content else ""
+            yield f"{contained(content)}\n\n" if content else ""
         if marks := notes(entry, lang):
-            yield f"*{_contained(marks)}*\n\n"
-
-
-def _fenced(text: str) -> str:
-    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
-    return f"{fence}\n{printable(text)}\n{fence}"
-
-
-def _contained(markdown: str) -> str:
-    """With HTML shown as text, and with the code block closed that a cut answer left open."""
-    lines, indent, fence = printable(markdown).split("\n"), "", ""
-    for number, line in enumerate(lines):
-        match = _FENCE.match(line)
-        if fence:
-            if match and match[2].startswith(fence) and not match[3].strip():
-                fence = ""
-        elif match:
-            indent, fence = match[1], match[2]
-        elif "<" in line:
-            lines[number] = _CODE_LINK_OR_TAG.sub(lambda found: "&lt;" if found["tag"] else found[0], line)
-    return "\n".join([*lines, indent + fence] if fence else lines)
+            yield f"*{contained(marks)}*\n\n"
+    for message in store.messages.unsent(thread.id):
+        yield f"## {SPEAKERS['user']} ({Phrase('unsent', '未送信').say(lang)})\n\n{contained(message.content)}\n\n"

@@ -106,7 +106,7 @@ class Inputs(ExitStack):
         """Beside an export's conversations.json, other JSON files hold the account and its settings."""
         paths = sorted(path for path in paths if not path.name.startswith("."))
         exports = {path.parent for path in paths if _EXPORTED.fullmatch(path.name)}
-        chosen, others = [], []
+        chosen, others = list[P](), list[P]()
         for path in paths:
             suffix = path.suffix.lower()
             aside = suffix != ".jsonl" and not exports.isdisjoint(path.parents)

@@ -111,7 +111,10 @@ class _Importer:
             self._save(record.id, Branch(number, branch.parent, base, head))
         if record.messages:
             self._date(record.id, record.updated)
-        return added
+        # Only into a new thread: one that is here already may have sent or dropped them since.
+        for unsent in record.unsent:
+            self._store.messages.insert(record.id, None, "unsent", unsent.parts, created=unsent.created)
+        return added + len(record.unsent)
 
     def _extend(self, thread: Thread, record: ThreadRecord) -> int:
         """New messages lengthen a branch that ends where they begin, and otherwise start a branch."""

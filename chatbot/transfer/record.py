@@ -6,15 +6,7 @@ import re
 from functools import cache
 from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    ConfigDict,
-    Field,
-    PlainValidator,
-    TypeAdapter,
-    model_validator,
-)
+from pydantic import AfterValidator, Field, PlainValidator, TypeAdapter, model_validator
 
 from chatbot.parts import Citation, File, Footer, Part, Question, Reasoning, ToolCall, ToolResult
 from chatbot.parts import Text as Words
@@ -22,8 +14,9 @@ from chatbot.phrases import Problem
 from chatbot.plaintext import storable
 from chatbot.store.codec import PARTS
 from chatbot.store.records import NO_DETAILS, Details, Options, Status
+from chatbot.transfer.shapes import Count, Notes, Shown, Strict, Waiting
 from chatbot.transfer.tree import Parents, climb, holders
-from chatbot.transfer.version1 import Count, Shown, upgraded
+from chatbot.transfer.version1 import upgraded
 
 MOST_NESTING = 64
 
@@ -42,11 +35,7 @@ _SHAPES: dict[str, tuple[type[Part] | None, tuple[type[Part], ...]]] = {
 }
 
 
-class _Strict(BaseModel):
-    model_config = ConfigDict(strict=True)
-
-
-class _File(_Strict):
+class _File(Strict):
     name: str
     media_type: Literal["text/plain", "image/png", "image/jpeg", "image/gif", "image/webp"]
     text: Text | None = None
@@ -93,7 +82,10 @@ def _details(given: Any) -> Details:
     return details
 
 
-class MessageRecord(_Strict):
+_Parts = Annotated[tuple[Annotated[Part, PlainValidator(_part)], ...], Field(strict=False)]
+
+
+class MessageRecord(Strict):
     parent: Count | None  # Like every reference to a message, a position in the thread's list.
     kind: Literal["prompt", "answer", "question", "reply", "result", "summary"]
     status: Status = "complete"
@@ -101,7 +93,7 @@ class MessageRecord(_Strict):
     origin: ThreadId | None = None  # The thread that a fork shares it with.
     memory: dict[Text, Text] = Field(default_factory=dict)
     details: Annotated[Details, PlainValidator(_details)] = NO_DETAILS
-    parts: Annotated[tuple[Annotated[Part, PlainValidator(_part)], ...], Field(strict=False)]
+    parts: _Parts
 
     @model_validator(mode="before")
     @classmethod
@@ -123,18 +115,38 @@ class MessageRecord(_Strict):
             raise ValueError(f"these are not the parts of a {self.kind}")
         if self.parts and isinstance(result := self.parts[0], ToolResult):
             Shown.model_validate(result.data)
+            Notes.model_validate(result.call.notes)
             if not re.fullmatch("[A-Za-z0-9_-]{1,64}", result.name):
                 raise ValueError("no provider takes this name for a tool")
+        if self.parts and isinstance(question := self.parts[0], Question):
+            if not question.calls:
+                raise ValueError("no call waits for this question")
+            for notes in (question.notes, *(call.notes for call in question.calls)):
+                Notes.model_validate(notes)
+            for call in () if question.once else question.calls:
+                if call.name == question.tool:
+                    Waiting.model_validate(call.args)
         return self
 
 
-class BranchRecord(_Strict):
+class UnsentRecord(Strict):
+    created: Time
+    parts: _Parts
+
+    @model_validator(mode="after")
+    def _is_a_prompt(self) -> Self:
+        if not all(isinstance(part, _SHAPES["prompt"][1]) for part in self.parts):
+            raise ValueError("these are not the parts of a prompt")
+        return self
+
+
+class BranchRecord(Strict):
     parent: Count | None  # Branches are numbered from 1, in the order of the list.
     base: Count | None
     head: Count | None
 
 
-class ThreadRecord(_Strict):
+class ThreadRecord(Strict):
     id: ThreadId
     title: Text | None = None
     model: Text | None = None
@@ -146,6 +158,7 @@ class ThreadRecord(_Strict):
     branch: Count
     branches: list[BranchRecord]
     messages: list[MessageRecord]
+    unsent: list[UnsentRecord] = Field(default_factory=list)
 
     @property
     def parents(self) -> Parents:

@@ -1,53 +1,40 @@
 """The checks on a message of a version 1 export, before it is upgraded."""
 
-from datetime import date
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import Field, model_validator
 
 from chatbot.store.version1 import Upgraded, upgrade
-
-Count = Annotated[int, Field(ge=0, lt=2**53)]
-
-
-class _Strict(BaseModel):
-    model_config = ConfigDict(strict=True)
+from chatbot.transfer.shapes import ABSENT, Count, Notes, Shown, Strict
 
 
-_ABSENT: Any = None  # The default of a key that may be left out, but may not be null.
-
-
-class _File(_Strict):
+class _File(Strict):
     name: str
     text: str
 
 
-class _Image(_Strict):
+class _Image(Strict):
     name: str
-    text: str = _ABSENT
+    text: str = ABSENT
     media_type: Annotated[str, Field(pattern="^image/(png|jpeg|gif|webp)$")]
     base64: Annotated[str, Field(pattern="^[A-Za-z0-9+/]+={0,2}$")]
 
 
-class _Usage(_Strict):
+class _Usage(Strict):
     input: Count
     output: Count
 
 
-class _Data(_Strict):
-    attachments: list[_File | _Image] = _ABSENT
-    usage: _Usage = _ABSENT
-    context: Annotated[tuple[Count, Annotated[Count, Field(gt=0)]], Field(strict=False)] = _ABSENT
-    footer: str = _ABSENT
+class _Data(Strict):
+    attachments: list[_File | _Image] = ABSENT
+    usage: _Usage = ABSENT
+    context: Annotated[tuple[Count, Annotated[Count, Field(gt=0)]], Field(strict=False)] = ABSENT
+    footer: str = ABSENT
 
 
-class _Call(_Strict):
+class _Call(Notes):
     name: str
     args: dict[str, Any]
-    said: str = _ABSENT
-    impossible: str = _ABSENT
-    named_day: Annotated[tuple[str, Annotated[date, Field(strict=False)]], Field(strict=False)] = _ABSENT
-    unsaid_span: bool = _ABSENT
 
     @model_validator(mode="after")
     def _grounded_arguments_are_text(self) -> Self:
@@ -64,32 +51,12 @@ class _Question(_Data):
     calls: list[_Call]
 
 
-class _Card(_Strict):
-    title: str
-    lines: list[str]
-    columns: list[list[str]]
-    credit: str
-
-
-class _Source(_Strict):
-    title: str
-    url: str
-
-
-class Shown(_Strict):
-    """What front ends draw from a result's data, in either version."""
-
-    card: _Card = _ABSENT
-    sources: list[_Source] = _ABSENT
-    error: str = _ABSENT
-
-
 class _Result(_Data):
     name: Annotated[str, Field(pattern="^[A-Za-z0-9_-]{1,64}$")]
-    args: dict[str, Any] = _ABSENT
-    call: _Call = _ABSENT
-    data: Shown = _ABSENT
-    answer: str = _ABSENT
+    args: dict[str, Any] = ABSENT
+    call: _Call = ABSENT
+    data: Shown = ABSENT
+    answer: str = ABSENT
 
 
 class _Summary(_Data):
@@ -99,7 +66,7 @@ class _Summary(_Data):
 _DATA: dict[str, type[_Data]] = {"question": _Question, "result": _Result, "summary": _Summary}
 
 
-class _Message(_Strict):
+class _Message(Strict):
     kind: str
     place: str | None = None
     content: str

@@ -112,9 +112,10 @@ async def test_openai_tool_calls_and_images_reach_the_next_model(files, model, o
     ]
     files.load(files.write({"id": UUID, "messages": messages}))
     assert (await open_chat(UUID).say("Well?")).status == "answered"
-    _, question, asked, result, *_ = model.prompts[-1]
+    _, question, asked, result, unanswered, *_ = model.prompts[-1]
     assert question["content"] == messages[0]["content"] and result["content"] == "a cat"
-    assert [each["function"] for each in asked["tool_calls"]] == [call["function"]]
+    assert [each["function"] for each in asked["tool_calls"]] == [call["function"]] * 2
+    assert "not run" in unanswered["content"]
 
 
 def node(parent, role, *parts, content=None, **more):
@@ -168,7 +169,8 @@ def test_chatgpts_machinery_is_translated_or_left_out(files):
     assert files.branches(UUID) == ([["[image]\nSum?", "2", "Two."]], 1)
     [thread] = json.loads(files.dump())["threads"]
     assert thread["system"] == "Be brief."
-    assert thread["messages"][2]["data"] == {"name": "python", "args": {"input": "1+1"}}
+    call = thread["messages"][2]["parts"][0]["call"]
+    assert (call["name"], call["args"]) == ("python", {"input": "1+1"})
 
 
 def test_a_chatgpt_conversation_that_loops_is_named(files):

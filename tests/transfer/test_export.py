@@ -50,6 +50,21 @@ def test_markdown_keeps_code_and_shows_html_as_text(files):
     assert "&lt;i&gt;cut sh\n</code></pre>\n<h2>[2] User</h2>" in page
 
 
+def test_markdown_lets_no_tag_through_after_a_fence_in_a_list_and_spares_indented_code(files):
+    text = exported(
+        files, "md", "- ```\n  code\n\n<img src=x onerror=alert(1)>", "    if a <b: pass"
+    ).decode()
+    assert "<img" not in MarkdownIt().render(text)
+    assert "    if a <b: pass" in text
+
+
+@pytest.mark.parametrize("format", ["md", "csv"])
+async def test_an_unsent_message_is_exported_and_marked(files, open_chat, format):
+    open_chat().conversation.hold("Typed meanwhile")
+    files.run("export", "-f", format)
+    assert "Typed meanwhile" in files.out and "unsent" in files.out
+
+
 def test_a_file_is_private_and_is_overwritten_only_when_asked(files):
     exported(files, "md", "hello")
     path = files.write("precious", "old.json")

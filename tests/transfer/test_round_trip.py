@@ -8,6 +8,8 @@ import time
 
 import pytest
 
+from chatbot.parts import File, Text
+from chatbot.store.records import Details, Thread
 from chatbot.store.transcript import all_entries
 from chatbot.terminal.card import draw_card
 from chatbot.terminal.style import Style
@@ -30,7 +32,9 @@ async def eventful(open_chat, files):
     await say(
         chat, "/system Be brief", f"/attach {files.write('メモ', 'note.txt')}", "hello", WEATHER, "8 pm"
     )
-    chat.store.append(chat.id, chat.conversation.head, "summary", "Greetings.", data={"through": 1})
+    head = chat.conversation.history.head
+    chat.store.append(chat.id, head, "summary", Text("Greetings."), details=Details(through=1))
+    chat.conversation.hold("Typed meanwhile", [File.of_text("a.txt", "あ")])
     await say(
         chat,
         "What day is it?",
@@ -74,6 +78,9 @@ async def test_everything_survives_a_trip_through_json(database, eventful, files
         [[getattr(t, f) for f in fields] for t in c.store.threads.newest()] for c in (chat, arrived)
     )
     assert after == before
+    assert [(m.content, m.of(File)[0].name) for m in arrived.store.messages.unsent(origin)] == [
+        ("Typed meanwhile", "a.txt")
+    ]
     assert [thread["added"] for thread in files.load(files.write(text), **there)] == [0, 0]
 
 
@@ -100,7 +107,7 @@ async def test_deleting_an_imported_thread_or_its_fork_spares_the_other(eventful
 
 async def test_visitors_are_exported_only_when_asked_for_and_stay_visitors(files, open_chat):
     chat = open_chat()
-    chat.store.threads.create(chat.id, public=True)
+    chat.store.threads.create(Thread(chat.id, public=True))
     await say(chat, "What day is it?")
     assert json.loads(files.dump())["threads"] == []
     there = {"CHATBOT_DB": str(files.folder / "there")}
@@ -174,6 +181,38 @@ def damaged(value, path=()):
         yield from damaged(value[key], (*path, key))
 
 
+@pytest.mark.parametrize("version", [1, 2])
+async def test_a_waiting_call_with_damaged_notes_is_refused(files, version):
+    call = {"id": "c", "name": "get_weather", "args": {}}
+    asking = {"missing": "time", "choices": [], "unknown": []}
+    question = {
+        1: {"content": "When?", "data": asking | {"calls": [call | {"named_day": 5}]}},
+        2: {
+            "parts": [
+                asking | {"type": "question", "text": "When?", "calls": [call | {"notes": {"named_day": 5}}]}
+            ]
+        },
+    }[version]
+    record = {
+        "id": "5c4e3a10-0001-4000-8000-00000000c0de",
+        "updated": 0,
+        "branch": 1,
+        "branches": [{"parent": None, "base": None, "head": 0}],
+        "messages": [{"parent": None, "kind": "question", "created": 0} | question],
+    }
+    assert files.load(files.write([record]), status=1) == []
+    assert "named_day" in files.err
+
+
+async def test_a_whole_export_has_the_thread_that_has_only_a_title_and_instructions(files, open_chat):
+    await say(chat := open_chat(), "/system Be brief", "/title 下書き")
+    assert "Be brief" in (files.run("export", "-f", "md"), files.out)[1]
+    text, there = files.dump(), {"CHATBOT_DB": str(files.folder / "there")}
+    files.load(files.write(text), **there)
+    thread = open_chat(chat.id, **there).conversation.thread
+    assert (thread.title, thread.system, files.dump(**there)) == ("下書き", "Be brief", text)
+
+
 async def test_no_damaged_export_is_accepted_and_then_breaks_the_chat(open_chat, files):
     chat = open_chat()
     await say(chat, f"/attach {files.write('x', 'x.txt')}", WEATHER, "8 pm", "What's the weather on Sunday?")
@@ -197,7 +236,8 @@ async def test_no_damaged_export_is_accepted_and_then_breaks_the_chat(open_chat,
         for entry in all_entries(chat.store, chat.conversation.thread):
             if card := entry.get("data", {}).get("card"):
                 draw_card(card, 80, Style(sys.stdout))
-        await say(chat, "/branches", "/usage", "morning")
+        await say(chat, "/branches", "/usage")
+        assert "Something went wrong" not in (await chat.say("morning")).text_of("error"), thread
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -48,7 +48,7 @@ def run(settings: Settings, args: Namespace) -> int:
     format = args.format or format_of(path) or ("json" if args.json else "md")
     with opened_store(settings) as store:
         thread = named_thread(store, args)
-        threads = [thread] if thread else store.threads.newest(visitors=args.visitors)
+        threads = [thread] if thread else store.threads.newest(visitors=args.visitors, empty=True)
         if path is None:
             print_pieces(export(store, threads, format, settings.lang))
         else:
