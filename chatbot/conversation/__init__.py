@@ -8,6 +8,7 @@ from chatbot.conversation.persona import personas
 from chatbot.conversation.turn import Turn
 from chatbot.engine.outcome import TooLong
 from chatbot.limits import MESSAGE_BYTES, too_large
+from chatbot.store.database import StoreFault
 from chatbot.store.ids import new_id, read_uuid
 from chatbot.store.records import Hit, Thread
 
@@ -19,6 +20,7 @@ __all__ = [
     "Hit",
     "Moved",
     "Spending",
+    "StoreFault",
     "Thread",
     "TooLong",
     "Turn",

@@ -5,9 +5,13 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, ClassVar, Literal
 
-from chatbot.phrases import Phrase
+from chatbot.phrases import Phrase, Problem
 
 Row = tuple[Any, ...]
+
+
+class StoreFault(Problem):
+    """The database is down, full or locked. The same action may work later."""
 
 
 class Database(ABC):
@@ -30,7 +34,7 @@ class Database(ABC):
 
     @abstractmethod
     def faults(self) -> AbstractContextManager[None]:
-        """Turn the driver's errors into a Problem."""
+        """Turn the driver's errors into a StoreFault."""
 
     @abstractmethod
     def tables(self) -> Sequence[str]: ...

@@ -22,7 +22,7 @@ from psycopg_pool import ConnectionPool
 
 from chatbot.phrases import Phrase, Problem, UsageProblem
 from chatbot.plaintext import one_line
-from chatbot.store.database import Database, Row
+from chatbot.store.database import Database, Row, StoreFault
 
 T = TypeVar("T")
 
@@ -168,9 +168,9 @@ class Postgres(Database):
 
     def _check_turn_lock(self) -> None:
         if any(session.closed for session in self._locked_in.get()):
-            raise Problem(
-                f"The connection to {self.location} was lost during this turn. /retry runs it again.",
-                f"応答の途中で {self.location} との接続が切れました。/retry でやり直せます。",
+            raise StoreFault(
+                f"The connection to {self.location} was lost during this turn. Send the message again.",
+                f"応答の途中で {self.location} との接続が切れました。もう一度送ってください。",
             )
 
     @contextmanager
@@ -188,7 +188,7 @@ class Postgres(Database):
             line = error.diag.message_primary or str(error).partition("\n")[0].rpartition("failed: ")[2]
             cause = one_line(line.removeprefix("FATAL:"), 200).rstrip(".")
             fix = next(fix for words, fix in _FIXES.items() if re.search(words, cause))
-            raise Problem(
+            raise StoreFault(
                 f"The database {self.location} failed: {cause}. {fix.en}",
                 f"データベース {self.location} でエラーが起きました（{cause}）。{fix.ja}",
             ) from error

@@ -3,10 +3,12 @@
 import asyncio
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 
 from prompt_toolkit import PromptSession
 from prompt_toolkit.application import get_app_session
+from prompt_toolkit.document import Document
 from prompt_toolkit.filters import Condition, has_focus, is_done
 from prompt_toolkit.history import History
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
@@ -15,9 +17,10 @@ from prompt_toolkit.layout import ConditionalContainer, FormattedTextControl, HS
 from prompt_toolkit.output.vt100 import Vt100_Output
 from prompt_toolkit.utils import get_cwidth
 
-from chatbot.conversation import Chatbot, read_uuid
+from chatbot.conversation import Chatbot, StoreFault, read_uuid
 from chatbot.plaintext import one_line
 from chatbot.terminal.completion import CommandCompleter
+from chatbot.terminal.pastes import Folds, read_pastes_whole
 from chatbot.terminal.session import Session
 from chatbot.terminal.style import can_draw, shorten
 
@@ -28,12 +31,15 @@ _TYPED_COMMAND = re.compile(r"/\w+ ")
 class _StoredHistory(History):
     """Reads the database and writes nothing, so a deleted thread leaves no copy."""
 
-    def __init__(self, bot: Chatbot) -> None:
+    def __init__(self, bot: Chatbot, fold: Callable[[str], str]) -> None:
         super().__init__()
         self._bot = bot
+        self._fold = fold
 
     def load_history_strings(self) -> Iterable[str]:
-        return dict.fromkeys(filter(None, self._bot.typed(_HISTORY_LINES)))
+        with suppress(StoreFault):
+            return map(self._fold, dict.fromkeys(filter(None, self._bot.typed(_HISTORY_LINES))))
+        return ()
 
     def store_string(self, string: str) -> None:
         pass
@@ -46,27 +52,34 @@ class Prompt:
         self.output = get_app_session().output
         if isinstance(self.output, Vt100_Output):
             self.output.enable_cpr = False  # Each query is a round trip, and nothing here needs one.
+        read_pastes_whole(self.input)
         self._status = ""
         self._command_was_typed = False
         self._deletions = session.bot.deletions
+        self._folds = Folds(session.lang)
         self._editor = self._new_editor()
 
-    async def read(self) -> tuple[str, bool]:
+    async def read(self, offered: str = "") -> tuple[str, bool]:
         """A line, and whether it is literal: many lines are a command only after one that was typed."""
         session = self._session
         if self._deletions != session.bot.deletions:
             self._deletions = session.bot.deletions
+            self._folds = Folds(session.lang)
             self._editor = self._new_editor()
         prefill, session.prefill = session.prefill, ""
         self._command_was_typed = False
-        self._status = self._details()
+        if not (prefill or offered):
+            session.pasted = []
+        with suppress(StoreFault):  # Sending will name the fault.
+            self._status = self._details()
         if not can_draw(sys.stdout):
             session.output.say(self._status_rows())
         text = await self._editor.prompt_async(
-            default=prefill,
+            default=self._folds.fold(prefill or offered),
             pre_run=self._preload_once_drawn,
             handle_sigint=False,
         )
+        text = self._folds.unfold(text)
         pasted_lines = "\n" in text.strip() and not self._command_was_typed
         return text, pasted_lines or bool(prefill)
 
@@ -76,7 +89,8 @@ class Prompt:
     def _new_editor(self) -> PromptSession[str]:
         editor: PromptSession[str] = PromptSession(
             [("bold", "User: ")],
-            history=_StoredHistory(self._session.bot),
+            history=_StoredHistory(self._session.bot, self._folds.fold),
+            input_processors=[self._folds],
             completer=CommandCompleter(self._session),
             complete_while_typing=False,
             key_bindings=self._keys(),
@@ -122,7 +136,7 @@ class Prompt:
             self._command_was_typed |= bool(
                 _TYPED_COMMAND.match(event.current_buffer.text.split("\n")[0])
             ) and ("\n" not in event.current_buffer.text)
-            event.current_buffer.insert_text(text)
+            event.current_buffer.insert_text(self._folds.fold(text))
 
         @keys.add("enter", filter=editing)
         @keys.add("c-j", filter=editing)
@@ -136,6 +150,7 @@ class Prompt:
         @keys.add(Keys.BracketedPaste, filter=editing)
         def paste(event: KeyPressEvent) -> None:
             text = event.data.replace("\r\n", "\n").replace("\r", "\n")
+            self._session.pasted.append(text)
             if not event.current_buffer.text and text.endswith("\n") and read_uuid(text):
                 event.current_buffer.insert_text(text.strip())
                 send(event)
@@ -148,6 +163,13 @@ class Prompt:
 
         @keys.add("c-x", "c-e", filter=editing)
         def edit(event: KeyPressEvent) -> None:
-            event.current_buffer.open_in_editor()  # The text comes back to the prompt, unsent.
+            def fold_again(_: object) -> None:
+                buffer.document = Document(self._folds.fold(buffer.text))
+
+            buffer = event.current_buffer
+            buffer.text = self._folds.unfold(buffer.text)
+            buffer.open_in_editor().add_done_callback(
+                fold_again
+            )  # The text comes back to the prompt, unsent.
 
         return keys

@@ -3,20 +3,24 @@
 import os
 import signal
 import sys
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from typing import NamedTuple
 
 from prompt_toolkit.application import create_app_session
 from prompt_toolkit.input import Input
-from prompt_toolkit.input.typeahead import store_typeahead
+from prompt_toolkit.input.typeahead import get_typeahead, store_typeahead
 from prompt_toolkit.keys import Keys
 from prompt_toolkit.output import Output
 from prompt_toolkit.output.plain_text import PlainTextOutput
 
+from chatbot.conversation import StoreFault, read_uuid
 from chatbot.terminal.dispatch import handle
 from chatbot.terminal.loop import Loop
 from chatbot.terminal.picker import pick_thread
 from chatbot.terminal.prompt import Prompt
+from chatbot.terminal.registry import find_command
 from chatbot.terminal.session import Session, is_quit
 from chatbot.terminal.style import can_draw
 from chatbot.terminal.typeahead import Typeahead
@@ -29,28 +33,55 @@ def run_repl(session: Session, loop: Loop) -> None:
         _converse(session, Prompt(session), loop)
 
 
+class _Line(NamedTuple):
+    text: str
+    literal: bool
+    held: int | None  # Its unsent copy, if it was typed ahead.
+
+
 def _converse(session: Session, prompt: Prompt, loop: Loop) -> None:
     typeahead = Typeahead(session.conversation)
+    returned: deque[_Line] = deque()  # Messages that the database failed, each to be offered again.
 
-    async def answer(line: str, literal: bool) -> None:
+    async def answer(line: _Line) -> None:
         with _keeping_keys(prompt.input, loop, typeahead), _bracketed_paste(prompt.output):
-            await handle(session, line, literal=literal)
+            await handle(session, line.text, literal=line.literal)
 
     # Raw from start to end, so that no key is ever echoed into an answer.
     with prompt.input.raw_mode(), suppress(EOFError):
         while True:
             try:
-                line, literal = loop.run(prompt.read())
-                session.held = typeahead.take()
-                if is_quit(line):
-                    session.discard_held()
+                busy = session.follow or _has_typeahead(prompt.input)
+                offered = returned.popleft() if returned and not busy else None
+                line = _Line(*loop.run(prompt.read(offered.text if offered else "")), typeahead.take())
+                line = offered if offered and offered.text == line.text else line
+                session.held = line.held
+                if is_quit(line.text):
+                    with suppress(StoreFault):
+                        session.discard_held()
                     return
-                if line.strip():
-                    loop.run(answer(line, literal))
-                else:
+                if not line.text.strip():
                     session.follow = None
+                    continue
+                follow = session.follow
+                loop.run(answer(line))
+                if isinstance(session.conversation.problem, StoreFault) and not follow and _is_message(line):
+                    returned.insert(0 if offered else len(returned), line._replace(held=session.held))
+                    session.say(
+                        "Your message is back at the prompt: Enter sends it again, and Ctrl-C clears it.",
+                        "メッセージを入力欄に戻します。Enter で再送、Ctrl-C で消去できます。",
+                    )
             except KeyboardInterrupt:
                 session.follow = None
+
+
+def _is_message(line: _Line) -> bool:
+    return not read_uuid(line.text) and (line.literal or not find_command(line.text))
+
+
+def _has_typeahead(keyboard: Input) -> bool:
+    store_typeahead(keyboard, keys := get_typeahead(keyboard))  # Reading them takes them.
+    return bool(keys)
 
 
 @contextmanager

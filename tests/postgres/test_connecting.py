@@ -6,7 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from chatbot.engine.saver import open_saver
+from chatbot.parts import Text
 from chatbot.phrases import Problem, UsageProblem
+from chatbot.store.records import Thread
 from tests.servers.postgres import PASSWORD
 
 
@@ -23,7 +25,7 @@ def test_many_first_opens_at_once_all_succeed(connect, url, postgres_server):
     def first_open(number):
         store = connect()
         open_saver(store.db)
-        store.threads.create(str(number))
+        store.threads.create(Thread(str(number)))
 
     with ThreadPoolExecutor(16) as pool:
         list(pool.map(first_open, range(16)))
@@ -112,8 +114,8 @@ def test_a_read_only_database_can_be_read_but_fails_the_check(connect, url):
 def test_text_that_looks_like_a_placeholder_stays_text(connect, postgres_server, encoding):
     store = connect(postgres_server.fresh(f"ENCODING {encoding} TEMPLATE template0"))
     text = "雨 100% ? %s %(a)s $1 '); DELETE FROM threads; -- \\x00"
-    store.threads.create("a")
-    assert store.messages.get(store.append("a", None, "prompt", text).id).content == text
+    store.threads.create(Thread("a"))
+    assert store.messages.get(store.append("a", None, "prompt", Text(text)).id).content == text
     assert [hit.match for hit in store.search.everywhere("雨 100% ? %s", 5)] == ["雨 100% ? %s"]
     assert store.db.query("SELECT '?%', ?", "?") == [("?%", "?")]
 
@@ -121,6 +123,6 @@ def test_text_that_looks_like_a_placeholder_stays_text(connect, postgres_server,
 def test_a_failed_transaction_leaves_nothing(connect):
     store = connect()
     with pytest.raises(Problem), store.db.transaction():
-        store.threads.create("a")
+        store.threads.create(Thread("a"))
         store.db.query("SELECT 1 / 0")
     assert store.threads.get("a") is None

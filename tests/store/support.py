@@ -1,5 +1,7 @@
 import asyncio
+import resource
 import subprocess
+from contextlib import contextmanager
 from pathlib import Path
 
 from tests.drivers import PATIENCE
@@ -16,3 +18,14 @@ def bytes_of(*files):
     return subprocess.run(
         ["cat", *filter(Path.is_file, map(Path, files))], input=b"", capture_output=True
     ).stdout
+
+
+@contextmanager
+def full_disk(room=0):
+    """No file may grow past `room` bytes."""
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (room, before[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)

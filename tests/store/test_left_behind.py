@@ -1,7 +1,8 @@
 """What stays on disk after deleting, locking and chatting in memory, and what a full disk still allows."""
 
+import asyncio
+import json
 import os
-import resource
 import shutil
 import signal
 import sqlite3
@@ -14,10 +15,11 @@ import pytest
 
 from chatbot.phrases import Problem
 from chatbot.store import Store
+from chatbot.store.database import StoreFault
 from chatbot.store.schema import migrate
 from chatbot.store.sqlite import MEMORY, Sqlite, erasure, upkeep
 from chatbot.transfer.target import Target
-from tests.store.support import bytes_of, until
+from tests.store.support import bytes_of, full_disk, until
 
 SECRET = b"Erasedtown"
 
@@ -48,16 +50,6 @@ def reading(chat):
     with closing(sqlite3.connect(chat.store.location)) as reader:
         reader.executescript("BEGIN; SELECT * FROM messages")
         yield
-
-
-@contextmanager
-def full_disk():
-    before = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (0, before[1]))
-    try:
-        yield
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, before)
 
 
 async def test_a_delete_that_a_reader_holds_up_says_so_and_the_next_command_finishes_it(chat, run):
@@ -180,9 +172,9 @@ async def test_a_full_disk_can_be_read_and_is_written_again_once_there_is_room(c
         assert ("only in the log" in run("show", chat.id, "--db", copy)[1]) == crashed
         store = Store(Sqlite(copy))
         with pytest.raises(Problem, match="the disk is full"):
-            store.threads.set(chat.id, "title", "New")
+            store.threads.set(chat.id, title="New")
     with closing(store):
-        store.threads.set(chat.id, "title", "New")
+        store.threads.set(chat.id, title="New")
         assert store.threads.get(chat.id).title == "New"
 
 
@@ -204,3 +196,26 @@ async def test_a_signal_leaves_no_unfinished_file(chat, run, tmp_path, monkeypat
     with pytest.raises(SystemExit, match=str(128 + number)):
         run(*command, folder / "file")
     assert [*folder.iterdir()] == []
+
+
+async def test_both_ways_of_deleting_say_what_remains_and_only_then(chat, open_chat, chatbot):
+    others = [open_chat() for _ in range(2)]
+    for other in others:
+        await other.say("hello")
+    with reading(chat):
+        assert "its text remains in" in (said := (await chat.say("/delete --yes")).text_of("notice"))
+        assert "Deleted" not in said
+        process = await asyncio.to_thread(chatbot.run, "delete", "--yes", others[0].id, "--json")
+        assert "its text remains in" in json.loads(process.stdout)["remains"]
+    assert "Deleted." in (await others[1].say("/delete --yes")).text_of("notice")
+    assert SECRET not in stored(chat)
+
+
+async def test_a_send_that_a_full_disk_fails_keeps_its_attachments(model, open_chat, tmp_path):
+    (file := tmp_path / "memo.txt").write_text("合言葉は山です。", encoding="utf-8")
+    await (chat := open_chat()).say(f"/attach {file}")
+    with full_disk():
+        assert "the disk is full" in (await chat.say("Read it")).text_of("error")
+    assert isinstance(chat.conversation.problem, StoreFault)
+    assert (await chat.say("Read it")).status == "answered"
+    assert "合言葉は山です。" in model.prompts[-1][-1]["content"]

@@ -34,6 +34,6 @@ def run(settings: Settings, args: Namespace) -> int:
         remains = Loop().run(bot.thread(thread.id, listener=output).delete())
     finally:
         asyncio.run(bot.aclose())
-    done = (remains or Phrase(f"Deleted {thread.id}", f"{thread.id} を消去しました。")).say(settings.lang)
-    print(dump_json({"deleted": thread.id}) if args.json else done)
+    said = (remains or Phrase(f"Deleted {thread.id}", f"{thread.id} を消去しました。")).say(settings.lang)
+    print(dump_json({"deleted": thread.id} | ({"remains": said} if remains else {})) if args.json else said)
     return 0

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from chatbot.phrases import Phrase, Problem
-from chatbot.store.database import Database, Row
+from chatbot.store.database import Database, Row, StoreFault
 from chatbot.store.sqlite import erasure
 from chatbot.store.sqlite.faults import CAUSES, DAMAGED, cause_of, code_of
 from chatbot.store.sqlite.locks import SETUP, FileLocks, Locks
@@ -121,8 +121,10 @@ class Sqlite(Database):
         except (sqlite3.DatabaseError, OSError) as error:
             raise self._problem(cause_of(error)) from error
 
-    def _problem(self, cause: Phrase) -> Problem:
-        return Problem(f"The database {self.location} {cause.en}", f"データベース {self.location} {cause.ja}")
+    def _problem(self, cause: Phrase) -> StoreFault:
+        return StoreFault(
+            f"The database {self.location} {cause.en}", f"データベース {self.location} {cause.ja}"
+        )
 
     def tables(self) -> Sequence[str]:
         return [name for (name,) in self.query("SELECT name FROM sqlite_master WHERE type = 'table'")]
