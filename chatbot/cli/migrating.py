@@ -13,7 +13,7 @@ _QUIET_SECONDS = 0.5
 
 
 def opened_store(settings: Settings) -> closing[Store]:
-    return closing(open_store(settings, migration_progress(settings.lang)))
+    return closing(open_store(settings, migration_progress(settings.lang), to_read=True))
 
 
 def migration_progress(lang: Lang) -> Progress:

@@ -1,6 +1,7 @@
 """The record of every conversation: a tree of messages, and threads that point into it."""
 
 import re
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -9,13 +10,14 @@ from chatbot.parts import File, Part
 from chatbot.phrases import UsageProblem
 from chatbot.plaintext import one_line
 from chatbot.settings import Settings
-from chatbot.store.database import Database
+from chatbot.store.database import Database, StoreFault
 from chatbot.store.files import Files
 from chatbot.store.messages import Messages
 from chatbot.store.records import Kind, Message, Thread
 from chatbot.store.schema import Progress, migrate
 from chatbot.store.search import Search
 from chatbot.store.sqlite import Sqlite
+from chatbot.store.sqlite.snapshot import Snapshot
 from chatbot.store.threads import TITLE_LENGTH, Threads
 
 
@@ -50,10 +52,16 @@ class Store:
         self.db.close()
 
 
-def open_store(settings: Settings, progress: Progress | None = None) -> Store:
+def open_store(settings: Settings, progress: Progress | None = None, *, to_read: bool = False) -> Store:
+    """If it is only `to_read`, an older version's file is usable even where it cannot be migrated."""
     db = _connect(settings.db)
     try:
         migrate(db, progress)
+    except StoreFault as fault:
+        with closing(db):
+            if not (to_read and isinstance(db, Sqlite) and db.tables()):
+                raise
+            return Store(Snapshot(db, fault, lambda copy: migrate(copy, progress)))
     except BaseException:
         db.close()
         raise

@@ -1,7 +1,7 @@
 """The tables, as numbered migrations. A released migration never changes: add another."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import chain
 
 from chatbot.phrases import Problem
@@ -12,6 +12,7 @@ from chatbot.store.files import Files
 Progress = Callable[[int, int], None]  # Messages done, and in all.
 
 _BATCH = 200
+_BATCH_CHARACTERS = 4_000_000
 MIGRATIONS = (
     """
     CREATE TABLE chatbot_schema (version INTEGER NOT NULL);
@@ -79,9 +80,8 @@ def migrate(db: Database, progress: Progress | None = None) -> None:
     with db.setup_lock(), db.transaction():
         found = _version(db)  # Another process may have done the work meanwhile.
         for migration in MIGRATIONS[found:]:
-            for statement in migration.format(serial=db.serial, key=f"{key} PRIMARY KEY", bytes=blob).split(
-                ";"
-            ):
+            script = migration.format(serial=db.serial, key=f"{key} PRIMARY KEY", bytes=blob)
+            for statement in script.split(";"):
                 db.query(statement)
         if found == 1:
             _type_messages(db, progress)
@@ -92,9 +92,9 @@ def _type_messages(db: Database, progress: Progress | None) -> None:
     """Rewrite version 1's rows, whose columns have their new names already."""
     from chatbot.store.version1 import upgrade
 
-    [(total,)], files, done, last = db.query("SELECT count(*) FROM messages"), Files(db), 0, 0
-    while ids := db.query("SELECT id FROM messages WHERE id > ? ORDER BY id LIMIT ?", last, _BATCH):
-        first, last, changed = ids[0][0], ids[-1][0], []
+    [(total,)], files, done = db.query("SELECT count(*) FROM messages"), Files(db), 0
+    for first, last in _batches(db):
+        changed = []
         for message, kind, place, data, content in db.query(
             "SELECT id, kind, memory, details, parts FROM messages WHERE id BETWEEN ? AND ?", first, last
         ):
@@ -110,6 +110,19 @@ def _type_messages(db: Database, progress: Progress | None) -> None:
         done += len(changed)
         if progress:
             progress(done, total)
+
+
+def _batches(db: Database) -> Iterator[tuple[int, int]]:
+    """The first and last ID of each run of messages that is small enough to hold in memory, images and all."""
+    sql = "SELECT id, coalesce(length(details), 0) + length(parts) FROM messages WHERE id > ? ORDER BY id LIMIT ?"
+    last = 0
+    while rows := db.query(sql, last, _BATCH):
+        first, size = None, 0
+        for last, length in rows:
+            first, size = first or last, size + length
+            if size > _BATCH_CHARACTERS or last == rows[-1][0]:
+                yield first, last
+                first, size = None, 0
 
 
 def _version(db: Database) -> int:
