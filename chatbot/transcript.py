@@ -20,6 +20,7 @@ MARKS = {
     "rejected": Phrase("not accepted", "送信不可"),
     "refused": Phrase("refused", "対象外"),
     "cancelled": Phrase("cancelled", "キャンセル"),
+    "unsent": Phrase("not sent: /unsent sends it", "未送信: /unsent で送信"),
     "waiting": Phrase("waiting for an answer", "回答待ち"),
 }
 

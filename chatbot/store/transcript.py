@@ -30,6 +30,12 @@ def all_entries(store: Store, thread: Thread) -> list[Entry]:
     return found
 
 
+def unsent_entries(store: Store, thread: Thread) -> list[Entry]:
+    """Messages that were entered but never sent, each as the turn that it would open."""
+    waiting = {"turn": thread.turns + 1, "status": "unsent"}
+    return [_entry(m._replace(kind="prompt"), False) | waiting for m in store.messages.unsent(thread.id)]
+
+
 def branch_holding(store: Store, thread: Thread, message: int) -> int:
     """The current branch if the message is on it, else the first that it is on."""
     for branch in sorted(store.threads.branches(thread.id), key=lambda b: b.number != thread.branch):

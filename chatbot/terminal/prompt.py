@@ -99,6 +99,7 @@ class Prompt:
             enable_suspend=True,
             tempfile_suffix=".md",
         )
+        editor.default_buffer.on_text_changed += lambda _: self._session.conversation.preconnect()
         # Below the cursor, where a resize that rewraps it cannot make the next redraw erase the answer.
         style = "dim" if self._session.style.color else ""
         status = Window(FormattedTextControl(self._status_rows), dont_extend_height=True, style=style)

@@ -14,7 +14,7 @@ from chatbot.plaintext import fold, one_line, printable
 from chatbot.store import Store
 from chatbot.store.codec import plain
 from chatbot.store.records import ROLES, Branch, Message, Thread, iso_time
-from chatbot.store.transcript import entries
+from chatbot.store.transcript import entries, unsent_entries
 from chatbot.transcript import SPEAKERS, notes
 from chatbot.transfer.markdown import contained, fenced
 from chatbot.transfer.tree import holders
@@ -137,7 +137,7 @@ def _markdown(store: Store, thread: Thread, lang: Lang) -> Iterator[str]:
     yield f"Thread ID: `{thread.id}` · {iso_time(thread.updated)}\n\n"
     if thread.system:
         yield f"## {Phrase('Instructions', '指示').say(lang)}\n\n{contained(thread.system)}\n\n"
-    for entry in entries(store, thread):
+    for entry in (*entries(store, thread), *unsent_entries(store, thread)):
         speaker, content = SPEAKERS[entry["role"]], entry["content"]
         if entry["role"] == "tool":
             yield f"### {speaker}: {entry['name']}\n\n{fenced(content)}\n\n"
@@ -146,5 +146,3 @@ def _markdown(store: Store, thread: Thread, lang: Lang) -> Iterator[str]:
             yield f"{contained(content)}\n\n" if content else ""
         if marks := notes(entry, lang):
             yield f"*{contained(marks)}*\n\n"
-    for message in store.messages.unsent(thread.id):
-        yield f"## {SPEAKERS['user']} ({Phrase('unsent', '未送信').say(lang)})\n\n{contained(message.content)}\n\n"

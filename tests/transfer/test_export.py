@@ -58,10 +58,10 @@ def test_markdown_lets_no_tag_through_after_a_fence_in_a_list_and_spares_indente
     assert "    if a <b: pass" in text
 
 
-@pytest.mark.parametrize("format", ["md", "csv"])
-async def test_an_unsent_message_is_exported_and_marked(files, open_chat, format):
-    open_chat().conversation.hold("Typed meanwhile")
-    files.run("export", "-f", format)
+@pytest.mark.parametrize("command", ["export -f md", "export -f csv", "show", "show --all --json"])
+async def test_an_unsent_message_is_written_out_and_marked(files, open_chat, command):
+    (chat := open_chat()).conversation.hold("Typed meanwhile")
+    files.run(*command.split(), chat.id)
     assert "Typed meanwhile" in files.out and "unsent" in files.out
 
 

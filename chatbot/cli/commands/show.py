@@ -9,7 +9,7 @@ from chatbot.cli.threads import named_thread
 from chatbot.events import dump_json
 from chatbot.phrases import Phrase, UsageProblem
 from chatbot.settings import Settings
-from chatbot.store.transcript import all_entries, entries
+from chatbot.store.transcript import all_entries, entries, unsent_entries
 from chatbot.terminal.choosing import choose_output
 from chatbot.terminal.style import can_draw
 
@@ -35,6 +35,9 @@ def run(settings: Settings, args: Namespace) -> int:
                 "スレッドの ID か、最新なら -c を指定してください。一覧は `chatbot threads` です。",
             )
         found = (all_entries if args.all else entries)(store, thread)
+        if args.all or not args.json:  # A script takes the last entry for the end of the branch.
+            branch = {"branch": thread.branch} if args.all else {}
+            found += [entry | branch for entry in unsent_entries(store, thread)]
     if args.json:
         # Row numbers differ between databases; scripts have no use for them.
         print(dump_json([{key: value for key, value in entry.items() if key != "id"} for entry in found]))
