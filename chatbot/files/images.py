@@ -1,6 +1,7 @@
 """Pictures as models take them: upright, of a modest size, and with no word of where they were taken."""
 
 import io
+import zlib
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -35,6 +36,7 @@ def read_image(data: bytes, name: str) -> tuple[File, tuple[Phrase, ...]]:
     from PIL import ImageOps
 
     kind = kind_of(data) or ""
+    data = _without_broken_extras(data) if kind == "PNG" else data
     module, _, opener = _OPENERS[kind].rpartition(".")
     with reading(name, kind), getattr(import_module(module), opener)(io.BytesIO(data)) as image:
         if image.width * image.height > MOST_PIXELS:
@@ -68,3 +70,14 @@ def as_file(image: "Image", name: str, *, lossless: bool) -> File:
     paper.paste(pixels, mask=pixels if mode == "RGBA" else None)
     paper.save(jpeg := io.BytesIO(), "JPEG", quality=85)
     return File.of(name, "image/jpeg", jpeg.getvalue())
+
+
+def _without_broken_extras(png: bytes) -> bytes:
+    """Viewers skip an optional chunk whose checksum is wrong, where Pillow refuses the whole picture."""
+    kept, at = [png[:8]], 8
+    while at + 12 <= len(png) and png[at + 4 : at + 8].isalpha() and png[at + 4 : at + 8] != b"IDAT":
+        chunk = png[at : (at := at + 12 + int.from_bytes(png[at : at + 4]))]
+        is_needed = chunk[4:5].isupper()
+        if is_needed or zlib.crc32(chunk[4:-4]) == int.from_bytes(chunk[-4:]):
+            kept.append(chunk)
+    return b"".join([*kept, png[at:]])

@@ -61,8 +61,9 @@ def mentioned(text: str, pasted: Sequence[str] = ()) -> tuple[list[str], list[Ph
 
     Someone else wrote what was `pasted`, so an @word in it is never an attachment, however it was edited.
     """
-    foreign = tuple({word for paste in pasted for word in _words_after_at(paste)})
-    return _mentions(text, lambda word, _: not word.startswith(foreign), "/attach")
+    foreign = {word for paste in pasted for word in _words_after_at(paste)}
+    lengths = {len(word) for word in foreign}
+    return _mentions(text, lambda word, _: foreign.isdisjoint(word[:each] for each in lengths), "/attach")
 
 
 def mentioned_in_arguments(words: Sequence[str]) -> tuple[list[str], list[Phrase]]:

@@ -68,3 +68,9 @@ def test_an_image_that_cannot_be_sent_says_why():
     assert "megapixels" in refused(from_bytes, huge.getvalue(), "a.png", sees=True)
     assert "damaged PNG" in refused(from_bytes, picture()[:40], "a.png", sees=True)
     assert "/model" in refused(from_bytes, picture(), "a.png", sees=False)
+
+
+def test_a_png_with_a_wrong_checksum_on_an_optional_chunk_is_read():
+    whole = picture(dpi=(72, 72))
+    broken = whole.replace(b"pHYs\0", b"pHYs\1")
+    assert broken != whole and from_bytes(broken, "a.png", sees=True) == from_bytes(whole, "a.png", sees=True)
