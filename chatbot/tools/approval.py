@@ -33,6 +33,10 @@ class Subject(Protocol):
         """Names it in the question."""
 
     @property
+    def own_name(self) -> str:
+        """Its name before that was made fit for a model. --allow takes either."""
+
+    @property
     def fingerprint(self) -> str:
         """Changes whenever a call could come to mean something else, which ends every approval."""
 
@@ -122,7 +126,8 @@ class Approval(Asker):
         return self._grants.covers(call.name, self._subject.fingerprint)
 
     def _standing(self, call: ToolCall, context: Context) -> bool:
-        return is_allowed(call.name, context.settings) or (not context.again and self._always(call))
+        allowed = any(is_allowed(name, context.settings) for name in (call.name, self._subject.own_name))
+        return allowed or (not context.again and self._always(call))
 
     def _wording(self, call: ToolCall) -> Phrase:
         title, shown = self._subject.title, _shown(call.args)

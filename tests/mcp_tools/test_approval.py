@@ -1,11 +1,13 @@
 import asyncio
 import json
+import re
 
 import pytest
 
 from chatbot.tools.approval import read_verdict
-from tests.mcp_tools.support import asks, until
+from tests.mcp_tools.support import asks, is_running, until
 from tests.servers.model import Reply
+from tests.web.support import Server
 
 
 async def test_a_call_waits_across_a_restart_and_a_yes_runs_it_once(notes, open_chat):
@@ -65,6 +67,39 @@ async def test_time_travel_and_a_second_window_never_reuse_a_yes(notes, open_cha
     assert len(notes.calls) == 1
 
 
+async def test_an_imported_thread_runs_nothing_on_its_old_approvals(notes, open_chat, chatbot, tmp_path):
+    chat = open_chat()
+    notes.model.script(Reply(calls=[("notes__add", {"n": 1}), ("notes__add", {"n": 2})]))
+    await chat.say("Add two notes")
+    await chat.say("yes")
+    chat.conversation.export(exported := tmp_path / "thread.json")
+    # The file is edited, so that its waiting question shows one call and holds another.
+    exported.write_text(re.sub(r'"n": ?2', '"n": 3', exported.read_text()))
+    elsewhere = {"CHATBOT_DB": str(tmp_path / "other.sqlite")}
+    assert chatbot.run("import", exported, **elsewhere).returncode == 0
+
+    chat = open_chat(chat.id, **elsewhere)
+    assert '{"n": 2}' in (await chat.say(chat.id)).text_of("question")
+    assert '{"n": 3}' in (await chat.say("yes")).text_of("question")
+    assert notes.calls == [{"n": 1}]
+    await chat.say("yes")
+    assert notes.calls == [{"n": 1}, {"n": 3}]
+
+
+async def test_a_waiting_call_moves_to_the_browser(notes, open_chat, chatbot):
+    chat = open_chat()
+    notes.will_call(n=1)
+    await chat.say("Add a note")
+    server = Server(chatbot.start("serve", "--port", 0))
+    try:
+        assert server.wait_until_listening().chat("yes", chat.id).status == "answered"
+        await chat.say("yes")  # The terminal still shows the question.
+        server.stop()
+    finally:
+        server.kill()
+    assert notes.calls == [{"n": 1}] and not is_running(notes.logged("call")[0]["pid"])
+
+
 async def test_always_lasts_until_it_is_revoked_but_not_through_a_retry(notes, open_chat):
     chat = open_chat()
     notes.will_call(n=1)
@@ -113,6 +148,7 @@ async def test_ctrl_c_cancels_the_call_and_leaves_the_server_up(notes, open_chat
     await until(lambda: notes.calls)
     turn.cancel()
     await asyncio.wait([turn])
+    assert "unknown" in chat.events.text_of("notice")
     await until(lambda: notes.logged("cancelled"))
 
     notes.will_call(n=2)
@@ -132,10 +168,13 @@ async def test_thirty_calls_each_approved_finish_one_task(notes, open_chat):
     assert events.status == "answered" and notes.calls == [{"n": number} for number in range(30)]
 
 
-async def test_the_guard_offers_no_tool_and_starts_no_server(notes, open_chat):
+async def test_the_guard_and_visitors_get_no_tool_and_start_no_server(notes, open_chat):
     notes.will_call(n=1)
     assert (await open_chat(CHATBOT_GUARD="1").say("Add a note")).status == "refused"
-    assert notes.offered == {} and notes.logged("started") == []
+    notes.will_call(n=1)
+    assert await open_chat().bot.thread(public=True).send("Add a note") == "refused"
+    assert "notes__" not in json.dumps([each.json["tools"] for each in notes.model.requests])
+    assert notes.logged("started") == []
 
 
 async def test_a_variable_cannot_stand_in_for_allow(notes, open_chat):

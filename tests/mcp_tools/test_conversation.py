@@ -3,6 +3,8 @@
 import json
 from pathlib import Path
 
+from tests.servers.model import Reply
+
 
 async def test_tools_are_switched_for_one_thread(notes, open_chat):
     chat = open_chat()
@@ -31,6 +33,11 @@ async def test_a_persona_names_its_servers_and_no_other_is_started(notes, open_c
     assert "no-such-program" not in (await chat.say("Hello")).text_of("notice")
     sent = json.dumps(notes.model.requests[-1].json["tools"])
     assert len(notes.offered) == 2 and "read_result" in sent and "get_weather" not in sent
+    await chat.say("/tools on get_weather")
+    await chat.say("/tools off notes__*")
+    await chat.say("Hello")
+    sent = json.dumps(notes.model.requests[-1].json["tools"])
+    assert notes.offered == {} and "get_weather" in sent and "get_date" not in sent
 
 
 async def test_costly_schemas_are_named(notes, open_chat):
@@ -44,12 +51,46 @@ async def test_a_prompt_is_a_command_and_a_resource_can_be_attached(notes, open_
     assert "TOPIC" in (await chat.say("/notes:review")).text_of("error").upper()
     await chat.say("/notes:review it's the 予算 plan tone=kind")
     assert notes.model.prompts[-1][-1]["content"] == 'Review {"topic": "it\'s the 予算 plan", "tone": "kind"}'
-    assert "/notes:review" in (await chat.say("/tools notes")).text_of("notice")
+    for line in ("/help", "/tools notes"):
+        assert "/notes:review" in (await chat.say(line)).text_of("notice")
 
     assert "notes://today" in (await chat.say("/resource")).text_of("notice")
     await chat.say("/resource notes notes://today")
     await chat.say("What must I do?")
     assert "Buy persimmons." in notes.model.prompts[-1][-1]["content"]
+
+
+async def test_an_unknown_prompt_never_reaches_the_model_but_a_message_like_one_does(notes, open_chat):
+    chat = open_chat()
+    assert "/notes:review" in (await chat.say("/notes:reveiw x")).text_of("error")
+    assert (await open_chat(CHATBOT_GUARD="1").say("/notes:review x")).status == "failed"
+    assert notes.model.prompts == []
+    for typed in ("//notes:review x", "/main.py:12 fails", "/etc/passwd:root is there"):
+        await chat.say(typed)
+        assert notes.model.prompts[-1][-1]["content"] == typed.replace("//", "/")
+    await chat.say('／Notes：review　TOPIC＝"a b"')
+    assert notes.model.prompts[-1][-1]["content"] == 'Review {"topic": "a b"}'
+
+
+async def test_a_prompt_cannot_approve_a_waiting_call(notes, open_chat):
+    chat = open_chat()
+    notes.will_call(n=1)
+    await chat.say("Add a note")
+    await chat.say("/notes:review verbatim tone=yes")
+    assert notes.model.prompts[-1][-1]["content"] == "yes" and notes.calls == []
+
+
+async def test_each_call_is_one_line_and_opens_in_full(notes, open_chat):
+    chat = open_chat()
+    assert (await chat.say("/call")).status == "failed"
+    long = "first\n" + "長い" * 200
+    notes.model.script(Reply(calls=[("notes__add", {"text": long}), ("notes__add", {"n": 2})]))
+    await chat.say("Add two notes")
+    labels = [event["label"] for event in (await chat.say("always")).of("tool_call")]
+    assert labels[1] == "notes: add n=2" and "\n" not in labels[0] and len(labels[0]) < 80
+    opened = (await chat.say("/call ２")).text_of("notice")
+    assert json.dumps(long, ensure_ascii=False) in opened and opened.endswith("Done.")
+    assert (await chat.say("/call 3")).status == "failed"
 
 
 async def test_a_broken_file_is_reported_and_the_chat_goes_on(notes, open_chat, env):

@@ -128,7 +128,18 @@ async def test_odd_names_are_made_valid_and_a_bad_schema_disables_only_its_tool(
     assert [made["call"] for made in notes.logged("call")] == ["a.b"]
 
 
-@pytest.mark.xfail(reason="LangChain spreads arguments as keywords")
+async def test_japanese_names_stay_readable_to_the_model_and_to_allow(notes, open_chat, env):
+    configure(env, **{"メモ": notes.entry})
+    notes.offer({"name": "検索", "inputSchema": {}})
+    chat = open_chat()
+    await chat.say("Hello")
+    names = {each["description"]: name for name, each in notes.offered.items()}
+    assert re.fullmatch(r"mcp_\w{4}__add", names["(メモ: add)"])
+    notes.model.script(Reply(calls=[(names["(メモ: 検索)"], {})]))
+    thread = chat.bot.thread(options={"CHATBOT_ALLOW": "メモ__*"})
+    assert await thread.send("探して") == "answered" and notes.logged("call")[0]["call"] == "検索"
+
+
 async def test_arguments_may_have_any_names(notes, open_chat):
     args = {"self": 1, "config": 2, "type": "tool_call"}
     await call(open_chat(), notes, **args)

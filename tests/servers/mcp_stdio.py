@@ -76,7 +76,10 @@ class Notes:
         return {"prompts": [PROMPT]}
 
     def prompts_get(self, params):
-        text = f"Review {json.dumps(params['arguments'], ensure_ascii=False)}"
+        args = params["arguments"]
+        text = (
+            args["tone"] if args["topic"] == "verbatim" else f"Review {json.dumps(args, ensure_ascii=False)}"
+        )
         return {"messages": [{"role": "user", "content": {"type": "text", "text": text}}]}
 
     def resources_list(self, _):

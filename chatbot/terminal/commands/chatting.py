@@ -5,7 +5,7 @@ from chatbot.events import Outcome
 from chatbot.parts import File
 from chatbot.phrases import Phrase, UsageProblem
 from chatbot.plaintext import fold, one_line, printable
-from chatbot.terminal.registry import COMMANDS, command, number, optional_number
+from chatbot.terminal.registry import COMMANDS, available, command, number, optional_number
 from chatbot.terminal.session import Session
 from chatbot.terminal.style import BOLD
 
@@ -21,7 +21,8 @@ _KEYS = Phrase(
 async def help_(session: Session, _: str) -> None:
     column = max(len(each.usage) for each in COMMANDS.values()) + 2
     rows = [
-        session.style(c.usage.ljust(column), BOLD) + c.summary.say(session.lang) for c in COMMANDS.values()
+        session.style(f"{each.usage} ".ljust(column), BOLD) + each.summary.say(session.lang)
+        for each in available(session)
     ]
     session.output.say("\n".join([*rows, "", _KEYS.say(session.lang)]))
 

@@ -107,11 +107,16 @@ def _detail(session: Session, kit: "McpKit", board: Switchboard, names: Sequence
             session.conversation.notify(problem.phrase)
     for prompt in kit.prompts():
         if prompt.server.name in names:
-            session.output.say(f"{prompt.usage}  {session.style(prompt.summary, DIM)}".rstrip())
+            room = max(20, terminal_size().columns - len(prompt.usage) - 3)
+            session.output.say(
+                f"{prompt.usage}  {session.style(shorten(prompt.summary, room), DIM)}".rstrip()
+            )
 
 
 def _revoke(session: Session, kit: "McpKit", typed: str) -> None:
-    granted = kit.grants.names()
+    if not (granted := kit.grants.names()):
+        session.say("No tool is always approved.", "常に許可しているツールはありません。")
+        return
     kit.load()
     servers = {tool.name: tool.server.name for tool in kit.tools() if tool.name in granted}
     chosen = matching(typed, [*granted, *servers.values()])

@@ -45,18 +45,27 @@ class Catalog:
 
 def model_names(pairs: Sequence[tuple[str, str]]) -> list[str]:
     """SERVER__TOOL for each server and tool, distinct and in a form that every provider takes."""
-    exact = [f"{server}__{tool}" for server, tool in pairs]
+    exact = [f"{_in_ascii(server, 'mcp')}__{_in_ascii(tool, 'tool')}" for server, tool in pairs]
     plain = [re.sub(r"^(?=[^A-Za-z_])", "_", re.sub(r"[^A-Za-z0-9_-]", "_", name)) for name in exact]
     uses, exact_uses = Counter(plain), Counter(exact)
 
     def keeps(name: str, written: str) -> bool:
-        alone = exact_uses[name] == 1 if name == written else uses[name] == 1 and written.isascii()
+        alone = exact_uses[name] == 1 if name == written else uses[name] == 1
         return alone and len(name) <= _LONGEST_NAME
 
     return [
         name if keeps(name, written) else f"{name[: _LONGEST_NAME - 9]}_{digest(*pair)[:8]}"
         for name, written, pair in zip(plain, exact, pairs, strict=True)
     ]
+
+
+def _in_ascii(name: str, kind: str) -> str:
+    """A Japanese name would otherwise become a row of underscores."""
+    return (
+        name
+        if name.isascii()
+        else "_".join([*(re.findall("[A-Za-z0-9]+", name) or [kind]), digest(name)[:4]])
+    )
 
 
 def model_schema(schema: Json) -> Json:

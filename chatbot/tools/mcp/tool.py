@@ -1,5 +1,6 @@
 """One tool of one server: approved, called once, and free to ask the user questions of its own."""
 
+import asyncio
 import json
 from dataclasses import asdict, replace
 from typing import Literal
@@ -44,9 +45,13 @@ class McpTool(Asker):
 
     @property
     def function(self) -> Function:
-        return Function(
-            self.name, self._definition["description"], model_schema(self._definition["inputSchema"])
-        )
+        lost = "" if self.own_name.isascii() else f"({self.server.name}: {self._definition['name']}) "
+        description = (lost + self._definition["description"]).strip()
+        return Function(self.name, description, model_schema(self._definition["inputSchema"]))
+
+    @property
+    def own_name(self) -> str:
+        return f"{self.server.name}__{self._definition['name']}"
 
     @property
     def tokens(self) -> int:
@@ -115,7 +120,7 @@ class McpTool(Asker):
         else:
             exchange = self.server.call(self._definition["name"], call.args, context.thread.id)
             unused = dict(answers)
-        while isinstance(step := await self._advance(exchange), Inquiry):
+        while isinstance(step := await self._advance(exchange, context), Inquiry):
             if (known := unused.pop(digest(step.request), None)) is None:
                 form = Form(step.request)
                 notes = {"form": asdict(form), "ticket": step.ticket, "answers": answers}
@@ -123,10 +128,13 @@ class McpTool(Asker):
             exchange.answer(known)
         return await to_result(step, call, context)
 
-    async def _advance(self, exchange: Exchange) -> Inquiry | Json:
+    async def _advance(self, exchange: Exchange, context: Context) -> Inquiry | Json:
         seconds = self.server.entry.timeout
         try:
             return await exchange.advance(seconds)
+        except asyncio.CancelledError:
+            context.notify(_UNKNOWN)
+            raise
         except TimeoutError:
             problem = Problem(
                 f'It did not finish in {seconds:g} seconds. If it needs longer, set "timeout" in mcp.json. {_UNKNOWN.en}',
