@@ -253,11 +253,3 @@ def _nothing(names: Sequence[str], omitted: Phrase) -> UsageProblem:
         f"Nothing in {named} can be attached. {omitted.en} To send one of these, attach it by itself.",
         f"{named} に添付できるものがありません。{omitted.ja}送りたいファイルは単独で指定してください。",
     )
-
-
-def decode_text(data: bytes, name: str) -> str:
-    from chatbot.decoding import decode
-
-    if (decoded := decode(data)) is None:
-        raise refusal(name, "is binary. Save it as text.", "はバイナリです。テキストで保存してください。")
-    return decoded.text

@@ -109,7 +109,6 @@ def test_tab_completes_paths(write, typed, endings):
     assert [each.text for each in found] == endings
 
 
-@pytest.mark.xfail(reason="The prompt does not yet record pastes.")
 def test_a_typed_mention_is_attached_and_a_pasted_one_is_not(model, chatbot, tmp_path):
     (tmp_path / "plan.txt").write_text("the plan")
     (tmp_path / "diary.txt").write_text("the diary")
