@@ -14,8 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from chatbot.language.meaning import DAILY_TOPICS
-from chatbot.language.reading import read
-from chatbot.language.when import read_when
+from chatbot.language.reading import read, read_when
 from chatbot.plaintext import fold
 
 Row = dict[str, Any]

@@ -1,13 +1,17 @@
 """The interpreter, which needs no key: it reads a message with the grammar, calls tools, and words their results."""
 
 from collections.abc import Container
-from itertools import islice
-from typing import Any
+from dataclasses import replace
 
 from chatbot.engine.tool import Calls, Context
+from chatbot.language.places import home_place
 from chatbot.language.reading import read
+from chatbot.language.replies import is_thanks
 from chatbot.parts import ToolCall
 from chatbot.phrases import Phrase
+from chatbot.weather.asking.interpreting import interpret, lookups_run
+from chatbot.weather.forecast.verdicts import verdict
+from chatbot.weather.tools import cannot_give
 
 _ABILITIES = Phrase(
     "I am the built-in interpreter, not a language model. I can give the weather "
@@ -18,38 +22,33 @@ _ABILITIES = Phrase(
     "日付（「今日は何曜日？」）、ウィキペディアの検索（「東京をウィキペディアで調べて」）に答えられます。"
     "自由に会話するには、`chatbot setup` を実行するか OPENAI_API_KEY を設定して、モデルを接続してください。",
 )
+_WELCOME = Phrase("You're welcome.", "どういたしまして。")
+_NOTED = Phrase("Noted.", "覚えておきます。")
+_NOTHING_TO_COMPARE = Phrase(
+    "To compare, name two places or two days.", "比べるには、場所か日を2つ教えてください。"
+)
 
 
 class Builtin:
     def calls(self, context: Context, offered: Container[str]) -> Calls:
-        prompt = context.turn()[0]
-        reading = read(prompt.content, context.settings.now())
-        tool = {"weather": "get_weather", "date": "get_date", "search": "search_wikipedia"}.get(
-            reading.intent
-        )
-        if reading.fragment:
-            before = islice(context.store.messages.back_from(prompt.parent), 2)
-            tool = next((message.result.name for message in before if message.result), tool)
-        when, places = reading.when, reading.places or (None,)
-        days = {"date": when.date, "end_date": when.end_date}
-        calls: list[dict[str, Any]] = []
-        if tool == "get_weather":
-            topic = reading.weather_topic
-            calls = [
-                {"place": p, **days, "time": t, "topic": topic} for p in places for t in when.times or (None,)
-            ]
-        elif tool == "get_date":
-            calls = [
-                {"place": p, **days, "topic": reading.date_topic, "holiday": reading.holiday} for p in places
-            ]
-        elif reading.query:
-            calls = [{"query": reading.query}]
-        return [
-            ToolCall(f"call_{index}", tool, {name: str(value) for name, value in args.items() if value})
-            for index, args in enumerate(calls)
-            if tool and tool in offered
-        ]
+        reading, lookups = interpret(context)
+        if reading.query:
+            calls = [ToolCall("", "search_wikipedia", {"query": reading.query})]
+        elif reading.beyond and not (reading.weather_topic or context.guarded):
+            calls = []  # To the guard, no call would mean that the question is off its topic.
+        else:
+            calls = [lookup.as_call() for lookup in lookups]
+        return [replace(call, id=f"call_{index}") for index, call in enumerate(calls) if call.name in offered]
 
     def words(self, context: Context) -> str:
-        results = [message.result for message in context.turn() if message.result]
-        return "\n\n".join(result.answer or result.text for result in results) or _ABILITIES.say(context.lang)
+        turn, lang = context.turn(), context.lang
+        text, results = turn[0].content, [message.result for message in turn if message.result]
+        reading, lookups = read(text, context.settings.now()), lookups_run(turn)
+        said = [result.answer or result.text for result in results]
+        if lookups and (comparison := lookups[0].comparison):
+            found = verdict([result.data for result in results], comparison, lookups[0].topic, lang)
+            said.insert(0, found or _NOTHING_TO_COMPARE.say(lang))
+        if reading.beyond:
+            said.insert(0, cannot_give(reading.beyond, reading.intent == "weather").say(lang))
+        aside = _WELCOME if is_thanks(text) else _NOTED if home_place(text) else _ABILITIES
+        return "\n\n".join(dict.fromkeys(said)) or aside.say(lang)

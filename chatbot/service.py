@@ -7,11 +7,11 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar, cast
+from urllib.parse import urlsplit
 
 from async_lru import alru_cache
 from pydantic import BaseModel, ValidationError
 
-from chatbot import __version__
 from chatbot.phrases import Phrase, Problem
 from chatbot.plaintext import one_line
 from chatbot.settings import Settings
@@ -55,22 +55,24 @@ class Refusal(NamedTuple):
 
 
 class Pool:
-    """The HTTP client, which takes too long to import and build to do so at start-up."""
+    """An HTTP client for each server. They take too long to import and build to do so at start-up."""
 
     def __init__(self) -> None:
-        self._client: httpx2.AsyncClient | None = None
+        self._clients: dict[tuple[str, str], httpx2.AsyncClient] = {}
 
-    def client(self) -> "httpx2.AsyncClient":
+    def client(self, url: str) -> "httpx2.AsyncClient":
         import httpx2
 
-        if self._client is None:
-            # Redirects stay unfollowed: they could carry a key to another host.
-            self._client = httpx2.AsyncClient(timeout=None, headers={"User-Agent": f"chatbot/{__version__}"})
-        return self._client
+        from chatbot.network import client_options
+
+        origin = urlsplit(url)[:2]
+        if origin not in self._clients:
+            self._clients[origin] = httpx2.AsyncClient(**client_options(url), timeout=None)
+        return self._clients[origin]
 
     async def aclose(self) -> None:
-        if self._client:
-            await self._client.aclose()
+        for client in self._clients.values():
+            await client.aclose()
 
 
 class Client:
@@ -87,6 +89,10 @@ class Client:
     def refusal(self, call: Call, status: int, body: dict[str, Any]) -> Refusal | None:
         """What a reply says went wrong, or None if nothing did."""
         raise NotImplementedError
+
+    def to_raise_the_limit(self) -> Phrase:
+        """What the user can do to be allowed more requests, if anything."""
+        return Phrase("", "")
 
     async def fetch(self, call: Call, shape: type[Shape]) -> Shape:
         """Equal calls share one request. Failures are not kept."""
@@ -151,7 +157,11 @@ class Client:
         wait = self._quiet_until - time.monotonic()
         if wait > LONGEST_PAUSE:
             seconds = math.ceil(wait)
-            fix = Phrase(f"Try again in {seconds} seconds.", f"{seconds} 秒後にもう一度お試しください。")
+            hint = self.to_raise_the_limit()
+            fix = Phrase(
+                f"Try again in {seconds} seconds. {hint.en}".strip(),
+                f"{seconds} 秒後にもう一度お試しください。{hint.ja}",
+            )
             raise self._problem(Phrase("has had too many requests", "リクエストが多すぎます"), fix)
         await asyncio.sleep(wait)
 
@@ -161,7 +171,7 @@ class Client:
         url = httpx2.URL(call.url).copy_merge_params(dict(call.query))
         method = "POST" if call.body else "GET"
         content = bytearray()
-        client = self._pool.client()
+        client = self._pool.client(call.url)
         async with client.stream(method, url, json=dict(call.body) or None, headers=call.headers) as reply:
             if reply.is_error and (wait := reply.headers.get("Retry-After", "")).isdecimal():
                 self._quiet_until = time.monotonic() + min(float(wait), 3600)

@@ -2,10 +2,11 @@
 
 import calendar
 import datetime as dt
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 Span = tuple[dt.date, dt.date]
+Holidays = Callable[[str, dt.date], Span | None]  # The days of that name which end on or after a date.
 
 ERAS = {"明治": 1868, "大正": 1912, "昭和": 1926, "平成": 1989, "令和": 2019}
 ERAS |= dict(zip(("meiji", "taisho", "showa", "heisei", "reiwa"), ERAS.values(), strict=True))
@@ -16,6 +17,7 @@ class Almanac:
     today: dt.date
     anchor: dt.date  # Where the search for an incomplete date starts: today, or the start of a span.
     backwards: bool = False
+    holidays: Holidays | None = None
 
     def shift(self, count: int, unit: str) -> dt.date:
         if unit in ("day", "week"):

@@ -1,14 +1,14 @@
 """The ways to write a day or a span. Earlier forms win, and `dates` gives the named groups their meaning."""
 
 from chatbot.language.almanac import ERAS
-from chatbot.language.sentence import any_of
+from chatbot.language.named_days import NAMED_DAY, PERSONAL_DAY
+from chatbot.language.patterns import any_of
 
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun", *"月火水木金土日")
 NAMED_DAYS = {
     "day before yesterday": -2, "yesterday": -1, "previous day": -1, "today": 0, "current day": 0,
     "day after tomorrow": 2, "overmorrow": 2, "tomorrow": 1, "next day": 1, "following day": 1,
-    "明日の翌日": 2, "明日の次の日": 2, "昨日の前日": -2, "昨日の前の日": -2,
     "一昨昨日": -3, "一昨々日": -3, "さきおととい": -3, "一昨日": -2, "おととい": -2, "おとつい": -2,
     "前々日": -2, "昨日": -1, "きのう": -1, "前日": -1, "前の日": -1, "今日": 0, "本日": 0, "きょう": 0,
     "当日": 0, "明々後日": 3, "明明後日": 3, "しあさって": 3, "明後日": 2, "あさって": 2, "翌々日": 2,
@@ -32,7 +32,8 @@ _MONTH = rf"(?<![a-z])(?P<month>{_MONTH_NAMES})(?![a-z])\.?"
 _FULL_WEEKDAY = "(?:mon|tues|wednes|thurs|fri|satur|sun)days?"
 # "sun" is Sunday only where it cannot be the star.
 _SUN = (
-    rf"(?:(?<=\bon )|(?<=this )|(?<=next )|(?<=last ))sun|^sun(?=\W*$)|sun(?=[.,]* (?:\d|{_MONTH_NAMES}\b))"
+    r"(?:(?<=\bon )|(?<=this )|(?<=next )|(?<=last )|(?<=sat or )|(?<=sat and )|(?<=sat/)|(?<=snow )|(?<=rain )"
+    rf"|(?<=weather ))sun|^sun(?=\W*$)|sun(?=[.,]* (?:\d|{_MONTH_NAMES}\b))"
 )
 _WEEKDAY = rf"\b(?P<weekday>{_FULL_WEEKDAY}|mon|tues?|weds?|thu(?:rs?)?|fri|sat|{_SUN})\b\.?"
 _ON_WEEKDAY = rf"(?:{_WEEKDAY},? ?)?"
@@ -49,13 +50,19 @@ _BEFORE_MONTH = "|".join(
 )
 _UNIT = r"(?P<unit>day|week|month|year)s?\b"
 _COUNT = r"(?P<count>\d{1,5})"
+# "2 weeks and 3 days", "a month and a half".
+_LENGTH = (
+    r"(?P<length>(?:\d{1,5}(?:\.5| and a half)? ?(?:day|week|month"
+    r"|year)s?\b(?: and a half)?(?:,? (?:and |plus )?(?=\d))?){1,4})"
+)
+_JA_LENGTH = r"(?P<length>(?:\d{1,5}(?:[かヶケカヵ箇]月|[日週年])間?半?(?:[と、]?(?=\d))?){1,4})"
 _ERA = rf"(?P<era>{'|'.join(ERAS)}) ?(?P<year>\d\d?)(?!\d)"
 
 _JA_YEAR = rf"(?:(?:(?P<era>{'|'.join(ERAS)})?(?P<year>\d{{1,4}})年|(?P<years>今|本|再来|来|翌|去|一昨|昨|前)年)[の、 ]?)"
 _JA_MONTH = r"(?:(?P<month>\d\d?)月|(?P<months>今|再来|来|翌|先々|先|前)月)[の ]?"
 _JA_WEEKDAY = r"(?P<weekday>[月火水木金土日])曜日?"
 _JA_ON_WEEKDAY = r"(?:[の、 ]?\(?(?P<weekday>[月火水木金土日])(?:曜日?\)?|\)))?"
-_JA_DAY = r"(?P<day>\d\d?)(?:日(?![間後前中]|以内)|号)"
+_JA_DAY = r"(?P<day>\d\d?)(?:日(?![間後前中目半]|以内|と\d+時間)|号)"
 _JA_WEEK = r"(?P<step>今|再来|来|翌々|翌|先々|先先|先|前の?|次の|この|今度の|こんどの)"
 _JA_UNIT = r"[かヶケカヵ箇]?(?P<unit>日|週|月|年)間?"
 _START = r"(?<![\d:./-])"
@@ -63,6 +70,9 @@ _END = r"(?![\d:]|[./-]\d| ?[ap]m\b)"
 
 # Each is (what the form means, its pattern). A run of @ is a day that an earlier form has read.
 FORMS = (
+    ("holiday", rf"(?:{_JA_YEAR}|{_STEP} |(?P<ja_step>この前|今度|次|この)の?|\bthe )?(?P<name>{NAMED_DAY})"
+                rf"(?: weekend|の週末)?{_YEAR.replace('<year', '<in_year')}(?P<gone> just gone)?"),
+    ("holiday", rf"(?P<name>{PERSONAL_DAY})"),
     ("date", rf"{_ON_WEEKDAY}{_START}(?P<year>\d{{4}}) ?[-/.] ?(?P<month>\d\d?) ?[-/.] ?(?P<day>\d\d?)(?!\d)日?"),
     ("date", rf"{_START}(?P<year>(?:19|20)\d\d) ?(?P<month>[01]\d) ?(?P<day>[0-3]\d)(?![\d-])"),
     ("either_order", rf"{_ON_WEEKDAY}{_START}(?P<month>\d\d?)(?P<mark> ?[-/.] ?)(?P<day>\d\d?)(?P=mark)"
@@ -77,7 +87,8 @@ FORMS = (
     ("same_day", r"\b(?:this day|today|this time) (?P<step>next|last) (?P<unit>week|month|year)\b"),
     ("counted_weekday", rf"\b{_COUNT} {_WEEKDAY} (?:from now|from today|later|(?P<back>ago|back))\b"),
     ("month_end", rf"{_JA_YEAR}?(?:{_JA_MONTH}|月)(?:末日?|最終日|最後の日)"),
-    ("year_end", r"\b(?:the )?(?:last day|end) of (?:the|(?P<years>this|next)) year\b|年末"),
+    ("year_end", r"\b(?:the )?(?:last day|end) of (?:the|(?P<years>this|next)) year\b|年末(?=まで)"),
+    ("year_end_days", rf"(?:{_JA_YEAR}|(?P<this_or>今|来|去|昨))?年末"),
     ("nth_weekday", rf"\b(?:the )?(?P<nth>\dth|last) {_WEEKDAY} (?:of|in) {_THAT_MONTH}"),
     ("nth_weekday", rf"\bthe (?P<nth>[1-5]th) {_WEEKDAY}"),
     ("year_start", r"\b(?:the )?1th day of (?:(?:the|(?P<years>this|next|last)) year|(?P<year>\d{4}))\b"),
@@ -94,9 +105,8 @@ FORMS = (
     ("date", rf"\b(?P<months>this|next|last) month,? (?:on )?(?:the )?{_DAY}\b"),
     ("either_order", rf"(?<=\bon )(?P<month>\d\d?)[-.](?P<day>\d\d?){_END}"),
     ("day", rf"{_WEEKDAY},? (?:the (?=\d)|(?=\d\d?th|(?:1[3-9]|[23]\d)\b(?! \d|\.\d|h))){_DAY}\b"),
-    ("day", r"(?:\bthe |(?<=\bon )|^)(?P<day>\d\d?)th\b"
-            r"(?! (?!at|in|to|and|or|of the month|is|be|th|until|fall"
-            r"|a |this|next|on|will|come|land|weather|forecast|please)[a-z])"),
+    ("day", r"(?:\bthe |(?<=\bon )|^)(?P<day>\d\d?)th\b(?: of the month)?"
+            r"(?! (?:of|day|week|month|time|floor|century|half|one|\d|[a-z]+day)\b)"),
     ("weekday_of_week", rf"{_WEEKDAY},? (?:of |in |for )?{_STEP} week\b"),
     ("weekday_of_week", rf"{_STEP} week,? (?:on )?{_WEEKDAY}"),
     ("weekday_of_week", rf"{_WEEKDAY} (?P<step>after next|before last|(?:next|last)(?=\W*$| at ))\b"),
@@ -104,28 +114,32 @@ FORMS = (
     ("weekday_of_week", rf"{_JA_WEEK}週[の、 ]?{_JA_WEEKDAY}"),
     ("weekday_of_week", rf"{_JA_WEEK}週末?の(?P<weekday>[土日])曜日?"),
     ("weekday_of_week", rf"(?:(?P<count>\d\d?)週間?(?:後|(?P<back>前)))の{_JA_WEEKDAY}"),
-    ("shift", rf"あと{_COUNT}{_JA_UNIT}(?:で|$)"),
-    ("day", rf"(?<!\d){_JA_DAY}{_JA_ON_WEEKDAY}(?<=[曜日)])(?(weekday)|(?!の?(?:天気)?予報|分|先))"),
+    ("shift", rf"あと{_JA_LENGTH}(?:で|$)"),
+    ("day", rf"(?<![\d泊]){_JA_DAY}{_JA_ON_WEEKDAY}(?<=[曜日)])(?(weekday)|(?!の?(?:天気)?予報|分|先))"),
     ("counted", rf"(?<=how many ){_WEEKDAY}"),
     ("counted", rf"(?:(?<=何回)|(?=.曜日?[はが](?:何回|いくつ))){_JA_WEEKDAY}"),
     ("weekday", rf"(?:{_STEP} )?{_WEEKDAY}"),
     ("weekday", rf"(?P<step>この前の|この|今度の|こんどの|次の|前の)?{_JA_WEEKDAY}"),
-    ("shift", r"\bthe (?P<unit>day) (?:after|(?P<back>before))(?=\W*$| at )"),
-    ("shift", r"@+の(?:翌|次の|(?P<back>前の?))(?P<unit>日)"),
-    ("named", rf"(?:\bthe )?(?<![a-z])(?<!とう)(?P<name>{'|'.join(NAMED_DAYS)})(?![a-z香]|だい|と[しっ])"),
+    ("shift", r"\b(?:the )?(?P<unit>day|week) (?:after|(?P<back>before))(?=\W*$|[,?]| (?:at|in) )"),
+    ("named", r"(?<![一明し々])(?P<name>今日|明日|明後日|あした|あさって|昨日)(?=の[次前翌])"),
+    ("shift", r"@+の(?:翌|(?P<back>前))(?P<twice>々)(?P<unit>日)"),
+    ("named", rf"(?:\bthe )?(?:\b|(?![a-z]))(?<!@の)(?P<name>{'|'.join(NAMED_DAYS)})(?!(?<=[a-z])[a-z]|香|だい)"),
+    ("named", r"(?<=@の)(?P<name>今日|明日|明後日)"),
     ("run", rf"\b(?:the )?(?:next|coming|upcoming|following|(?P<back>last|past|previous)) {_COUNT} {_UNIT}"),
     ("run", rf"\b{_COUNT}[ -]{_UNIT}(?= (?:weather|forecast|outlook))"),
     ("weekend", r"\b(?:the )?week-?end (?P<step>after next|before last)\b"),
     ("weekend", rf"(?:{_STEP} |\bthe |\b)week[ -]?end\b"),
     ("weekend", rf"(?:{_JA_WEEK}(?:週の?)?)?(?:週末|土日)"),
-    ("shift", rf"\b{_COUNT} {_UNIT} (?:(?:from|after|(?P<back>before|prior to)) (?:now|@+)|later|hence|ahead|out)"),
+    ("edge", r"\b(?:the )?(?:(?P<nth>\d)th|last|final) day of @+|@+の?(?:初日|最初の日|(?P<ja_nth>\d)日目|最終日|最後の日)"),
+    ("shift", rf"\b{_LENGTH} (?:(?:from|after|(?P<back>before|prior to)) (?:now|that|then|@+)|later|hence|ahead|out)"),
     ("shift", rf"\b{_COUNT} (?P<unit>week)s? (?:on )?@+"),
-    ("shift", rf"^{_COUNT} {_UNIT}'? time\b"),
-    ("shift", rf"\b{_COUNT} {_UNIT} (?P<back>ago|back|earlier|before(?=\W*$))\b(?: @+)?"),
-    ("shift", rf"(?:@+ )?\b(?:in|after|within) {_COUNT} ?{_UNIT}(?:'? time)?"),
+    ("shift", rf"^{_LENGTH}'? time\b"),
+    ("shift", rf"\b{_LENGTH} (?P<back>ago|back|earlier|before(?=\W*$))\b(?: @+)?"),
+    ("shift", rf"(?:@+ )?\b(?:in|after|within) {_LENGTH}(?:'? time)?"),
     ("shift", r"@+ (?P<unit>week)\b(?! of| forecast| weather)"),
     ("shift", r"\b(?:the )?(?P<unit>day|week) (?:after|(?P<back>before)) @+"),
-    ("shift", rf"(?:@+(?:の|から|より)|今から)?{_COUNT}{_JA_UNIT}(?:後|先|あと|以内|(?P<back>前|まえ))(?:の@+)?"),
+    ("shift", r"@+の(?:翌|次の|(?P<back>前の?))(?P<unit>日)"),
+    ("shift", rf"(?:@+(?:の|から|より)|今から)?{_JA_LENGTH}(?:後|先|あと|以内|(?P<back>前|まえ))(?:の@+)?"),
     ("run", rf"(?:@+から|今から|今後|これから|向こう|この先|ここ|次の|(?P<back>過去))の?{_COUNT}{_JA_UNIT}"),
     ("run", rf"{_COUNT}(?P<unit>日|週)(?:間|分|(?=の?(?:天気)?予報))"),
     ("week", r"\b(?:the )?week (?P<step>after next|before last)\b"),

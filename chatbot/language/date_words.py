@@ -3,8 +3,9 @@
 import re
 
 from chatbot.language.meaning import DateTopic
+from chatbot.language.patterns import has, vocabulary
 from chatbot.language.purposes import has_other_subject
-from chatbot.language.sentence import Sentence, has, vocabulary
+from chatbot.language.sentence import Sentence
 from chatbot.language.zones import has_zoned_clock
 
 # What may stand around a question of the clock or the calendar. Anything more makes it "what time is the game".
@@ -23,15 +24,15 @@ _ASIDES = vocabulary(
     kind enough quick(?:ly)? real really capital some someone specific remember forgot forget can't don't lost track
     interested complete end finish(?:ed)? half both also then era reiwa heisei showa taisho meiji japanese gregorian
     convert number difference ahead behind th leap they already turned early might speak name mention fetch love clue
-    detail(?:s|ed)? world buddy dear friend sir now's its being moment see find_out figure advise repeat
-    where chance trouble according within loud wise isn't down back different countries cities s
+    detail(?:s|ed)? world wait actually plus now's its being moment see find_out figure advise repeat
+    where chance trouble according within isn't iso business working weekends down back different countries cities s
     """,
     """
     [ぁ-ゖー] 教 知 言 分か 確認 表示 願 下さ 頂 調 聞 伝 欲 思 正[確し] 現地 現在地? 地[元域帯方] 場所 標準 [東西中]部
     太平洋 山岳 [東西]海岸 グリニッジ 協定世界 タイム ゾーン 時間帯 時[間刻計差] 日[付時数] 曜 何
     [時分秒日月年週間後前次私今残経他別目回過違] 都市 祝 祭 休 連 西暦 和暦 [元年]号 令和 平成 昭和 大正 明治 換算 変換
     直 国民 番 第 当 一体 カレンダー チェック 情報 閏 平 午[前後] 末 始 終 合 丁度 詳 国 街 町 現 形式 忘 見 読 正
-    細 進 遅 早 世界 指 (?<=み)上 必要 取得 説明 報告 更新 今度 地域 エリア 国内 海外 可能 是非 具体的 本当
+    細 進 遅 早 世界 指 (?<=み)上 必要 取得 説明 報告 更新 今度 地域 エリア 国内 海外 可能 是非 具体的 本当 営業
     """,
 )
 # These can mean nothing else, whatever stands around them.
@@ -50,13 +51,33 @@ _LIKELY = (
 )
 _COUNTS_DAYS = (
     r"\bhow (?:many (?:more )?(?:days|weeks|months)|long|far)\b.*\b(?:until|till?|since|between|to|before|left|ago|from|away)\b.*"
-    r"|\bdays (?:left )?(?:until|till?|since|between)\b|(?:まで|から).*(?:何日|日数|どの[くぐ]らい)|あと何日|何日[間後前]|の日数"
+    r"|\bdays (?:left )?(?:until|till?|since|between)\b|(?:まで|から).*(?:何日|何週間|日数|どの[くぐ]らい)"
+    r"|あと何(?:日|週)|何日[間後前]|の日数"
 )
 _ERA = (
     r"和暦|西暦|[元年]号|(?:令和|平成|昭和|大正|明治)(?:で[は言い]?.{0,2})?何年"
     r"|(?:令和|平成|昭和|大正|明治)\d+年(?:は|って)(?:何年|いつ)"
     r"|\b(?:year|when|convert|era)\b.*\b(?:reiwa|heisei|showa|taisho|meiji)\b|\bjapanese (?:era|year|calendar)\b"
     r"|\b(?:reiwa|heisei|showa|taisho|meiji)\b.*\b(?:year|western|gregorian)\b|\d (?:in|to) (?:reiwa|heisei|showa)\b"
+)
+_FACTS: tuple[tuple[DateTopic, str], ...] = (
+    ("leap_year", r"\bleap year|(?:うるう|閏)年"),
+    (
+        "week",
+        r"\bweek (?:number|of the year|of @)|\b(?:what|which) (?:iso |calendar )?week\b|第何週|何週目|週番号",
+    ),
+    (
+        "length",
+        r"\bhow many days (?:are |were |will |does |has )?(?:there )?(?:be )?(?:in @|@+ have|@+\W*$)"
+        r"|@[はって]+何日(?:まで|間?あ)",
+    ),
+    ("difference", r"\btime difference|\b(?:hours|far|much) (?:ahead|behind)|時差|何時間(?:進|遅れ|早|違)"),
+)
+# Counts that are not of days, and so cannot be given.
+_OTHER_COUNTS = (
+    r"\bhow many (?:more )?(?:@+|(?:business|working|week) ?days|weekends|hours|minutes|seconds|years|months)"
+    r"|\b(?:business|working) days?"
+    r"|\bday (?:number|of the year)|\bnumber day|何回|いくつ|何[分秒]|何時間|何[かヶ]月|何日目|営業日"
 )
 _TOPICS: tuple[tuple[DateTopic, str], ...] = (
     ("holiday", r"\b(?:public|national|bank|federal|next|a|any|what|which|upcoming) holidays?\b|\bholidays\b"),
@@ -65,17 +86,16 @@ _TOPICS: tuple[tuple[DateTopic, str], ...] = (
     ("weekday", r"(?<![月火水木金土日])曜日"),
     ("time", r"(?<!^what is )(?<!much )(?<!last )(?<!more )(?<!a )\btime\b(?! ?zones?\b)|^what is time ."),
     ("time", r"\bhow (?:much time|early) is it|\bhow long (?:is it )?(?:until|till?) #|#まで.*(?:何時間|どの[くぐ]らい)|標準時"),
-    ("time", r"\b(?:what|the|#|exact) hour\b|\bclock\b|\bhow late is it"),
+    ("time", r"\b(?:what|the|#|exact|local) hour\b|\bclock\b|\bhow late is it"),
     ("time", r"\bhow many (?:minutes|seconds|hours)\b.*(?:#|\b(?:hour|ahead|behind|left|remain\w*|difference)\b)"),
-    ("time", r"何時(?!間)|なんじ|時刻|(?<![\d何])時間(?![がは]?[あな]|を(?:くだ|下)さ)|日時|時差|#.*何[分秒]"),
-    ("time", r"何時間(?:進|遅れ|早|違)|\bhow (?:far|much) (?:ahead|behind)\b|\blocal hour\b"),
-    ("date", r"(?<!\ba )\bdate\b|\b(?:what|which|the|#) (?:day|month|year|week)\b|\bleap year"),
+    ("time", r"何時(?!間)|なんじ|時刻|(?<![\d何])時間(?![がは]?[あな]|を(?:くだ|下)さ)|日時|#.*何[分秒]"),
+    ("date", r"(?<!\ba )\bdate\b|\b(?:what|which|the|#) (?:day|month|year|week)\b"),
     ("time", r"時計|\btime ?zone (?:of|is it in|is|in) (?!i\b|we\b|my|it\b)|のタイムゾーン"),
     ("date", r"@ (?:is|was|will be) what\b|\bwhat @+ is\W*$|\bday of @"),
     ("date", r"\b(?:how many|number of) (?:@+|days|weeks) (?:.* )?@|\b(?:tell|give) me a date\W*$|\bis this day\W*$"),
     ("date", r"どの[日月年]|@の日は|\bwhat number day\b|(?<!\ba )@ (?:day|month|year)\b"),
     ("date", r"^@+ day\W*$|^day @+\W*$|何日|なんにち|何月|何年|何週|日付|日にち|年月日"),
-    ("date", r"@[はが](?:何回|いくつ)|何回@|(?:うるう|閏)年"),
+    ("date", r"@[はが](?:何回|いくつ)|何回@"),
 )  # fmt: skip
 # "Is today Friday?": one day, and a guess at it.
 _CHECKS_DAY = (
@@ -111,6 +131,11 @@ def converts_a_time(sentence: Sentence) -> bool:
     )
 
 
+def other_count(sentence: Sentence) -> str | None:
+    found = re.search(_OTHER_COUNTS, sentence.rest, re.ASCII)
+    return sentence.quote(*found.span()) if found and not has("何時何分", sentence.rest) else None
+
+
 def checks_a_day(sentence: Sentence) -> bool:
     return has(_CHECKS_DAY, sentence.rest)
 
@@ -126,7 +151,9 @@ def date_topic(sentence: Sentence, without_places: str) -> DateTopic | None:
         return None
     if has(_ERA, text):
         return "era"
-    if has(_COUNTS_DAYS, rest) and "@" in rest:
+    if fact := next((topic for topic, pattern in _FACTS if has(pattern, rest)), None):
+        return fact
+    if has(_COUNTS_DAYS, rest) and has("@|まで|until", rest):
         return "days"
     for topic, pattern in _TOPICS:
         if has(pattern, rest):

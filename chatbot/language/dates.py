@@ -1,23 +1,32 @@
 """Days and spans: what each form in `date_forms` means."""
 
 import datetime as dt
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from chatbot.language.almanac import ERAS, Almanac, Span, nth_weekday, whole_month, whole_year
+from chatbot.language.almanac import ERAS, Almanac, Holidays, Span, nth_weekday, whole_month, whole_year
 from chatbot.language.date_forms import FORMS, MONTHS, NAMED_DAYS, STEPS, UNITS, WEEKDAYS
 from chatbot.language.meaning import When
-from chatbot.language.sentence import DAY, Match, Sentence, has
+from chatbot.language.named_days import FIXED
+from chatbot.language.patterns import Match, has
+from chatbot.language.sentence import DAY, Sentence
 
 Groups = dict[str, str]
 
 _PAST = (
-    r"\b(?:was|were|did|since)\b(?! wondering| going| thinking)"
-    r"|(?:でし|だっ|まし|[降ふ]っ|かっ)た(?!ら|っけ|り)|経[っちつ過]|去る"
+    r"\b(?:was|were|did|since|rained|snowed)\b(?! wondering| going| thinking)"
+    r"|(?:でし|だっ|まし|[降ふ]っ|かっ|[れえて])た(?!ら|っけ|り|い|[ほ方])|経[っちつ過]|去る"
 )
+# What comes before this only sets the scene: "It was cold today, but what about Friday?"
+TURN = r"\bbut\b|[.,] (?:so )?(?=(?:what|how|is|will|do|should)\b)|けれ?ども?|。|(?<=[すただ])が[、 ]|ので(?![すし])"
+_CORRECTS = r"ごめん|間違|じゃな|いや"  # 金曜だった is then no past tense.
 _RANGE = r"\b(?:to|until|till|through|and)\b|から|[と~-]"
-_UNTIL = r"\b(?:weather|forecast)\b.* (?:until|till|through) @|@までの(?:天気|予報)"
+_UNTIL = (
+    r"^(?!.*(?:how (?:many|long|far)|days|何日|日数|あと|どの[くぐ]らい)).*(?:\b(?:until|till|through) @+(?!@"
+    r"| ?(?:at )?\d)|@まで)"
+)
 _NTH = {"最初": 1, "最後": -1, "最終": -1, "last": -1}
 
 
@@ -101,6 +110,49 @@ def _counted_weekday(said: Groups, almanac: Almanac) -> dt.date:
     return first + dt.timedelta(weeks=count + (1 if "back" in said else -1))
 
 
+def _shift(said: Groups, almanac: Almanac) -> dt.date:
+    """Months are added before days. Half a month is 15 days, and half a week is 3."""
+    words = said.get("length") or f"{said.get('count', 1 + ('twice' in said))}{said['unit']}"
+    total = dict.fromkeys(UNITS.values(), 0.0)
+    for term in re.findall(r"\d[\d.]*\D+", words):
+        unit = next(unit for name, unit in UNITS.items() if name in term)
+        total[unit] += int(re.split(r"\D", term)[0]) + 0.5 * has(r"half|半|\.5", term)
+    months, sign = 12 * total["year"] + total["month"], -1 if "back" in said else 1
+    days = int(30 * (months % 1) + 7 * total["week"] + total["day"])
+    return almanac.shift(sign * int(months), "month") + dt.timedelta(days=sign * days)
+
+
+def _holiday(said: Groups, almanac: Almanac) -> Span:
+    """Its next days, its last in the past tense, or those of its year. LookupError if they are not known."""
+    year = _year({name.removeprefix("in_"): words for name, words in said.items()}, almanac)
+    step = said.get("step") or said.get("ja_step")
+    back = (
+        step in ("last", "past", "previous", "この前") or "gone" in said or (almanac.backwards and not step)
+    )
+
+    def following(since: dt.date) -> Span:
+        for pattern, (month, day, days) in FIXED.items():
+            if re.fullmatch(pattern, said["name"], re.ASCII):
+                first = Almanac(since, since - dt.timedelta(days=days - 1)).nearest_date(month, day)
+                return first, first + dt.timedelta(days=days - 1)
+        if span := almanac.holidays and almanac.holidays(said["name"], since):
+            return span
+        raise LookupError
+
+    if year or not back:
+        return following(dt.date(year, 1, 1) if year else almanac.anchor)
+    span = following(almanac.anchor - dt.timedelta(days=380))
+    while (later := following(span[1] + dt.timedelta(days=1)))[0] <= almanac.anchor:
+        span = later
+    return span
+
+
+def _year_end_days(said: Groups, almanac: Almanac) -> Span:
+    said = said | ({"years": said["this_or"]} if "this_or" in said else {})
+    year = _year(said, almanac) or almanac.nearest_date(12, 29 if almanac.backwards else 31).year
+    return dt.date(year, 12, 29), dt.date(year, 12, 31)
+
+
 def _same_day(said: Groups, almanac: Almanac) -> dt.date:
     """去年の今日."""
     return almanac.shift(STEPS[said["step"]], UNITS[said["unit"]])
@@ -144,7 +196,10 @@ _MEANINGS: dict[str, Callable[[Groups, Almanac], dt.date | Span]] = {
     "month_end": lambda said, almanac: _month(said, almanac)[1],
     "year_start": lambda said, almanac: whole_year(_year(said, almanac) or almanac.today.year)[0],
     "year_end": lambda said, almanac: whole_year(_year(said, almanac) or almanac.today.year)[1],
-    "shift": lambda said, almanac: almanac.shift(_signed_count(said), UNITS[said["unit"]]),
+    "year_end_days": _year_end_days,
+    "holiday": _holiday,
+    "shift": _shift,
+    "edge": lambda said, almanac: almanac.shift(int(said.get("nth") or said.get("ja_nth") or 1) - 1, "day"),
     "run": _run,
     "weekend": _weekend,
     "week": _week,
@@ -160,11 +215,17 @@ class _Mention:
     base: "_Mention | None"  # The "Friday" of "two days after Friday".
 
     def resolve(self, almanac: Almanac) -> tuple[dt.date, ...]:
-        if self.base:
-            almanac = replace(almanac, today=self.base.resolve(almanac)[0])
         said = {name: words for name, words in self.match.groupdict().items() if words}
+        if self.base:  # The day after a weekend counts from its end.
+            onwards = self.kind == "shift" and "back" not in said and not has("週|week", self.match[0])
+            from_end = onwards or (self.kind == "edge" and has("last|final|最[終後]", self.match[0]))
+            almanac = replace(almanac, today=self.base.resolve(almanac)[-from_end])
         days = _MEANINGS[self.kind](said, almanac)
-        return days if isinstance(days, tuple) else (days,)
+        return tuple(dict.fromkeys(days)) if isinstance(days, tuple) else (days,)
+
+    @property
+    def root(self) -> "_Mention":
+        return self.base.root if self.base else self
 
 
 def _could_match(pattern: str, text: str) -> bool:
@@ -187,29 +248,32 @@ def _mentions(sentence: Sentence) -> list[_Mention]:
     return sorted(days, key=lambda mention: mention.match.start())
 
 
-def is_past(sentence: Sentence) -> bool:
-    return has(_PAST, sentence.text)
+def is_past(text: str) -> bool:
+    question = re.split(TURN, text.rstrip("。.、 "), flags=re.ASCII)
+    return has(_PAST, question[-1] or question[-2 % len(question)]) and not has(_CORRECTS, text)
 
 
-def take_dates(sentence: Sentence, today: dt.date) -> When:
+def take_dates(sentence: Sentence, today: dt.date, holidays: Holidays | None = None) -> When:
     """The first day that the sentence names, and the last if it names a span or a second day."""
     mentions = _mentions(sentence)
     if not mentions:
         return When()
-    almanac = Almanac(today, today, backwards=is_past(sentence))
+    almanac = Almanac(today, today, is_past(sentence.text), holidays)
     found: list[tuple[dt.date, ...]] = []
     for mention in mentions:
         try:
-            found.append(mention.resolve(Almanac(today, found[0][0]) if found else almanac))
+            found.append(mention.resolve(Almanac(today, found[0][0], False, holidays) if found else almanac))
+        except LookupError:
+            return When(named_day=sentence.quote(*mention.root.match.span("name")))
         except (ValueError, OverflowError):
             return When(impossible=sentence.quote(*mention.match.span()))
     first, last = found[0], found[-1]
 
     if has(_RANGE, sentence.rest[mentions[0].match.end() : mentions[-1].match.start()]):
         # In "from 1 March to 5 May 2020" the end settles which 1 March is meant.
-        with suppress(ValueError, OverflowError):
+        with suppress(ValueError, OverflowError, LookupError):
             if last[0] < first[0] or mentions[-1].match.groupdict().get("year"):
-                first = mentions[0].resolve(Almanac(today, last[0], backwards=True))
+                first = mentions[0].resolve(Almanac(today, last[0], True, holidays))
         return When(min(first + last), max(first + last))
     if len(found) == 1 and today < last[-1] and has(_UNTIL, sentence.rest):
         return When(today, last[-1])

@@ -2,29 +2,34 @@
 
 import re
 
+from chatbot.language.meaning import HOME
 from chatbot.language.names import (
     Name,
     candidates,
     is_capitalised,
     is_known,
-    quote_all,
+    quote_place,
     with_neighbours,
     without,
 )
-from chatbot.language.sentence import Sentence, has, vocabulary
+from chatbot.language.patterns import has, vocabulary
+from chatbot.language.sentence import Sentence
+from chatbot.language.weather_words import ANY_UNIT
 
 _FILLER = vocabulary(
     """
     and or but so then what_about how_about about around at in on for of from to until between near the it_is that_is
     like please pls thanks ok okay well um+ uh+ hm+ oh ah yes no actually maybe perhaps say
-    let's i_mean i_meant i_think i_guess i'm i_am i_live i'd make try instead also too again just only same
-    early late later ish sharp roughly approximately sorry over there would fine works
+    let's that's i_mean i_meant i_think i_guess i'm i_am i_live i'd make try instead also too again just only same
+    early late later ish sharp roughly approximately sorry over there would fine works oops wait not rather than that back
+    before after till one
     """,
     """
     それじゃあ? それでは それなら その じゃあ? では ちなみに あと やっぱり? え[ーっえ]*と あの[ーう]? う[ー〜~]*ん はい いや
-    たぶん 多分 だいたい 大体 とりあえず お?(?:願|ねが)い(?:いた|致)?(?:します)? よろしく ください 教えて 知りたい
-    どうなる? どう いかが でしょう だったら でしたら だと なら です だよ だ かな[あー]? (?:が|で)いい に?して にします
+    たぶん 多分 だいたい 大体 とりあえず お?(?:願|ねが)い(?:いた|致)?(?:します)? よろしく ください 教えて おしえて 知りたい
+    どうなる? どう いかが でしょう だったら? でしたら? だと なら です だよ だ かな[あー]? (?:が|で)いい に?して にします
     の(?:方|ほう|場合) [ごこ]ろ 頃 [くぐ]らい あたり 辺り 前後 過ぎ すぎ 以降 ちょうど 周辺 付近 から まで って
+    ごめん(?:なさい|ね)? すみません 間違え(?:まし)?た じゃな(?:くて?|い) さらに それぞれ それ あ
     に?住んで(?:い?ます|い?る) に?います [はのでにとやもかねよを]
     """,
 )
@@ -34,26 +39,25 @@ _ASKS_ABOUT = r"^(?:は|では|なら|だと|だったら|の(?:方|ほう|場�
 def is_filler(sentence: Sentence, names: list[Name]) -> bool:
     """Whether nothing that matters is left once the days, the times and these names are gone."""
     rest = without(sentence, names)
-    return not re.search(r"\w", re.sub(_FILLER, "", rest, flags=re.ASCII))
+    return not re.search(r"\w", re.sub(f"{ANY_UNIT}|{_FILLER}", "", rest, flags=re.ASCII))
 
 
 def names_besides_filler(sentence: Sentence) -> list[Name]:
     return [
         name
         for name in candidates(sentence)
-        if not re.fullmatch(f"{_FILLER}|[願教知住]", sentence.rest[name.start : name.end])
+        if not re.fullmatch(f"{_FILLER}|{ANY_UNIT}|[fc願教知住]|間違", sentence.rest[name.start : name.end])
     ]
 
 
-def fragment_places(sentence: Sentence) -> tuple[str, ...] | None:
+def fragment_places(sentence: Sentence, places: list[Name]) -> list[Name] | None:
     """The places in a fragment, which may be none, or None if the sentence is not a fragment."""
     names = names_besides_filler(sentence)
-    if not is_filler(sentence, names) or has(r"\bthanks for\b", sentence.text):
+    homes = [name for name in places if quote_place(sentence, name) == HOME]
+    if not is_filler(sentence, names + homes) or has(r"\bthanks for\b", sentence.text):
         return None
-    if names:
-        offered = with_neighbours(sentence, names, [name for name in names if _is_offered(sentence, name)])
-        return quote_all(sentence, offered) if offered == names else None
-    return () if has("[@#]", sentence.rest) else None
+    offered = with_neighbours(sentence, names, [name for name in names if _is_offered(sentence, name)])
+    return sorted(offered + homes) if offered == names else None
 
 
 def _is_offered(sentence: Sentence, name: Name) -> bool:

@@ -5,7 +5,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from chatbot.language import gazetteer
-from chatbot.language.sentence import Sentence, any_of, has
+from chatbot.language.meaning import HOME
+from chatbot.language.patterns import any_of, has
+from chatbot.language.sentence import Sentence
 
 _LETTER = "a-zà-ɏͰ-ӿḀ-ỿ가-힣"
 _WESTERN_WORD = rf"\d+|[{_LETTER}][{_LETTER}'-]*(?:(?<=\bst)\.|(?<=\bmt)\.|(?<=\bft)\.)?"
@@ -17,14 +19,16 @@ _HIRAGANA_NAME = (
     r"[ぁ-ねは-ゖ]{2,8}(?:[市町村]|(?=の[@#の]*天気))"
 )
 _JAPANESE_WORD = (
-    f"{_HIRAGANA_NAME}|"
-    r"(?:さいたま|つくば|いわき|ひたちなか|とうきょう|おおさか|むつ(?=市)|うるま|よこはま|なごや|さっぽろ|ふくおか"
-    r"|あきる野|みなとみらい|[一-鿿々ァ-ヺー・])"
-    r"(?:[一-鿿々ァ-ヺー・]|(?<=[霞丘由江])[がの](?=[関丘島])|(?<=県)(?:さいたま|つくば|いわき))*"
+    rf"{_HIRAGANA_NAME}|(?:さいたま|つくば|いわき|ひたちなか|むつ(?=市)|うるま|あきる野|みなとみらい|お(?=台場)|[一-鿿々ァ-ヺー・])"
+    r"(?:[一-鿿々ァ-ヺー・]|(?<=[霞丘由江丸])[がの](?=[関丘島内])|(?<=県)(?:さいたま|つくば|いわき))*"
 )
+AT_HOME = "home|here|自宅|うち|家|ここ|こっち|こちら"
+TRAVEL = "(?:出張|旅行|観光|遠征|帰省|留学|滞在|赴任)"
+# Words that make another place of a known one: New London, Kansas City.
+_RENAMES = r"\b(?:new|port|san|fort|lake|st|mount|little|north|south|east|west|city|beach|springs|falls|heights|island)\b"
 # What a name may run straight into, as in "東京天気".
 _SUBJECTS = any_of("""
-    天気.* 天候.* 気象.* 予報 (?:最[高低]|平均|予想|体感|外)?気温.* 温度 湿度 気候 気圧 降[水雨雪].* 積雪.* 紫外線.*
+    天気.* 天候.* 気象.* 予報 (?:最[高低]|平均|予想|体感|外)?気温.* 温度 湿度 気候 気圧 降[水雨雪].* [雨雪]降 積雪.* 紫外線.*
     風[速向].* (?:[大小豪雷梅]|暴風)?雨[具量天雲]? [大吹]?雪 熱帯.* [高低]気圧 台風 [強暴]風 肌寒 ^[風霧雷嵐雲傘] 日傘
     快?晴天? 曇 [暑寒暖涼]$ 日[没焼] 時刻 時間 何[時日曜度月].*
 """)
@@ -50,10 +54,44 @@ def candidates(sentence: Sentence) -> list[Name]:
         else:
             names.append(Name(word.start(), end))
     for word in re.finditer(_JAPANESE_WORD, rest):
-        stem = re.sub(rf"(?:{_SUBJECTS}|周辺|付近|近辺|在住|(?<=[都府県市])内)$", "", word[0])
+        stem = re.sub(
+            rf"(?:{_SUBJECTS}|周辺|付近|近辺|在住|方面|(?<=[ァ-ヺー])行|(?<=[都府県市])内|(?<=..){TRAVEL}.*)$",
+            "",
+            word[0],
+        )
         if stem:
             names.append(Name(word.start(), word.start() + len(stem)))
+    names = [part for name in names for part in _known_within(sentence, name) or [name]]
     return sorted(name for name in names if gazetteer.could_be_name(rest[name.start : name.end]))
+
+
+def _known_within(sentence: Sentence, name: Name) -> list[Name]:
+    """The places buried in a longer run, as in "my aunt's Sapporo flat" and 大阪城見物."""
+    run, known = sentence.rest[name.start : name.end], gazetteer.table().names
+    if is_known(sentence, name) or "," in run or has(_RENAMES, run):
+        return []
+    western = has(f"[{_LETTER}]", run)
+    edges = [m.span() for m in re.finditer(r"[^ -]+" if western else "[ァ-ヺー]+|.", run)]
+    found: list[Name] = []
+    for start, _ in edges:
+        ends = [end for _, end in edges if run[start:end].removesuffix("'s") in known and end - start > 1]
+        if (
+            ends
+            and not (found and name.start + start < found[-1].end)
+            and not has("^[語人酒食料風製産犬海]", run[ends[-1] :])
+        ):
+            found.append(Name(name.start + start, name.start + ends[-1]))
+    if len(found) > 1 and found[0].end + western == found[1].start:  # paris texas, 神奈川横浜
+        return [Name(found[0].start, found[-1].end)]
+    if (
+        found
+        and western
+        and found[0].start > name.start
+        and "'s" not in run
+        and has(r"\b(?:in|for|at) $", sentence.rest[: name.start])
+    ):
+        return []  # Lenexa Kansas
+    return found
 
 
 def _is_name_word(sentence: Sentence, word: Name) -> bool:
@@ -84,11 +122,17 @@ def _continues(sentence: Sentence, name: Name, word: Name) -> bool:
     """Whether the word carries the name on: "New York", "Paris, Texas", "Isle of Man"."""
     first, gap, second = (sentence.rest[a:b] for a, b in (name, (name.end, word.start), word))
     if gap in (", ", ","):
-        two_cities = first in gazetteer.CITIES and any(city.split()[0] == second for city in gazetteer.CITIES)
-        return "," not in first and not two_cities
+        towns = gazetteer.table().towns
+        two_cities = first in towns and any(city.split()[0] == second for city in towns)
+        region = gazetteer.is_known(second) or is_capitalised(sentence, word) or len(second) == 2
+        return "," not in first and not two_cities and (region or first not in towns)
     if gap in (" of ", " on ", " of the "):
         return has(r"(?:isle|republic|district|gulf|bay|states|stoke|city|federation)$", first)
-    return gap == " "
+    if gap == "'s ":
+        return is_capitalised(sentence, word) and not is_known(sentence, word)
+    if is_capitalised(sentence, word):
+        return gap == " " and not sentence.quote(*name).islower()
+    return gap == " " and not (is_capitalised(sentence, name) and len(second) > 3)
 
 
 def with_neighbours(sentence: Sentence, names: list[Name], places: list[Name]) -> list[Name]:
@@ -109,10 +153,22 @@ def without(sentence: Sentence, names: list[Name]) -> str:
     return rest
 
 
+def narrowest(sentence: Sentence, names: list[Name]) -> list[Name]:
+    """Of 北海道の札幌 and "Shibuya in Tokyo", only the place that lies within the other."""
+    wider = {
+        one if gap == "の" else other
+        for one, other in pairwise(names)
+        if (gap := sentence.rest[one.end : other.start]) in ("の", " in ")
+    }
+    return [name for name in names if name not in wider]
+
+
 def quote_all(sentence: Sentence, names: list[Name]) -> tuple[str, ...]:
-    """The names as written. Of 北海道の札幌 only the narrower is kept."""
-    wider = {one for one, other in pairwise(names) if sentence.rest[one.end : other.start] == "の"}
-    return tuple(dict.fromkeys(sentence.quote(*name) for name in names if name not in wider))
+    return tuple(dict.fromkeys(quote_place(sentence, name) for name in names))
+
+
+def quote_place(sentence: Sentence, name: Name) -> str:
+    return HOME if has(f"^(?:{AT_HOME})$", sentence.rest[name.start : name.end]) else sentence.quote(*name)
 
 
 def is_known(sentence: Sentence, name: Name) -> bool:
@@ -125,4 +181,8 @@ def is_title(sentence: Sentence, name: Name) -> bool:
 
 
 def is_capitalised(sentence: Sentence, name: Name) -> bool:
-    return name.start > 0 and sentence.quote(*name)[0].isupper() and not sentence.written.isupper()
+    return (
+        name.start > 0
+        and sentence.quote(*name)[0].isupper()
+        and not (sentence.written.isupper() and sentence.written.isascii())
+    )

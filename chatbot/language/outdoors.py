@@ -1,6 +1,6 @@
 """Questions about the weather without its words: what to wear, what to protect, whether the day suits a plan."""
 
-from chatbot.language.sentence import any_of, has, vocabulary
+from chatbot.language.patterns import any_of, has, vocabulary
 
 CLOTHES = vocabulary(
     r"""

@@ -3,10 +3,13 @@
 import datetime as dt
 import re
 
-from chatbot.language.names import Name, candidates, is_capitalised, is_known, with_neighbours
+from chatbot.language.names import TRAVEL, Name, candidates, is_capitalised, is_known, with_neighbours
+from chatbot.language.patterns import has
 from chatbot.language.purposes import has_other_subject
-from chatbot.language.sentence import LONGEST, Sentence, has
+from chatbot.language.sentence import LONGEST, Sentence
+from chatbot.language.weather_words import ANY_UNIT, WEATHER_WORD
 from chatbot.language.when import take_when
+from chatbot.language.zones import OTHERS_TIME
 from chatbot.plaintext import fold
 
 _JAPANESE_ASKED = (
@@ -27,6 +30,10 @@ _ENGLISH_BEFORE_NAME = (
 )
 _ENGLISH_AFTER_NAME = r"^[ @#]* (?:weather|forecast|temperature)\b"
 _ENGLISH_BEFORE_CAPITAL = r"\b(?:in|near|around|for|at|of|to|from|is|will|does|by|within|over)(?: the)? $"
+_AT_HOME = (
+    r"\b(?:at|back|about|than|and|or) (home)\b|\b(?:than|and|or|vs) (here)\b|\b(here) (?:and|or|vs) (?!#)"
+    r"|(?<![一-鿿のぁ-ゖ])(自宅|家|うち)(?=の(?:[ほ方あ辺近天気]|@|#)|は|より)|(ここ|こっち|こちら)(?=より|と)"
+)
 _JAPANESE_TIME_OF = r"^(?:の|は|って)[@、]*(?:時[間刻]|日[付時]|何[時日曜])"
 _HOME_HINT = r"^.{0,15}\b(?:(?:i|we)\b.{0,30} (?:in|near|moved)|im|my \w+ is) |住|にい[まる]|引っ越"
 _HOME = (
@@ -43,19 +50,42 @@ _JAPANESE_HOME = (
 
 def find_places(sentence: Sentence) -> list[Name]:
     """The places in a weather or date question whose days and times have been taken."""
-    names = candidates(sentence)
-    return with_neighbours(sentence, names, [name for name in names if _is_place(sentence, name)])
+    others = [
+        match.span()
+        for match in re.finditer(f"{ANY_UNIT}|{OTHERS_TIME}|{WEATHER_WORD}", sentence.rest, re.ASCII)
+    ]
+    names = [
+        name for name in candidates(sentence) if not any(a <= name.start and name.end <= b for a, b in others)
+    ]
+    places = with_neighbours(sentence, names, [name for name in names if _is_place(sentence, name)])
+    homes = [
+        Name(*match.span(match.lastindex or 0)) for match in re.finditer(_AT_HOME, sentence.rest, re.ASCII)
+    ]
+    return sorted(places + homes)
+
+
+def places_named(text: str) -> list[str]:
+    """The well-known places in a message of any kind."""
+    sentence = Sentence(text)
+    take_when(sentence, dt.datetime(2000, 1, 1))
+    return [sentence.quote(*name) for name in candidates(sentence) if is_known(sentence, name)]
 
 
 def _is_place(sentence: Sentence, name: Name) -> bool:
     before, word, after = _around(sentence, name)
+    if has(r"^(?:さん|くん|ちゃん|様|先生)", after):
+        return False
+    if has(f"^{TRAVEL}", after):
+        return True
     if is_capitalised(sentence, name):
+        if has("^'s [a-z]", after) and not (is_known(sentence, name) or has(_ENGLISH_AFTER_NAME, after[2:])):
+            return False  # Jim's wedding
         if has(_ENGLISH_BEFORE_CAPITAL, before) or has(f"{_ENGLISH_AFTER_NAME}|^'s", after):
             return True
-    elif before.endswith(("my ", "our ", "your ")) or has_other_subject(word):
-        return False
     if is_known(sentence, name):
         return True
+    if before.endswith(("my ", "our ", "your ")) or has_other_subject(word):
+        return False
     if re.match(_JAPANESE_BEFORE_QUESTION, after):
         # "Xの時間" is mostly the time of some event, unless it is the time now or X looks like a foreign name.
         return not has(_JAPANESE_TIME_OF, after) or "#" in sentence.rest or has("[ァ-ヺ]$", word)
@@ -69,9 +99,28 @@ def _is_place(sentence: Sentence, name: Name) -> bool:
 def says_there(text: str) -> bool:
     """Whether the text points back to a place that was named earlier."""
     return has(
-        r"(?<!\bis )(?<!\bare )(?<!\bhi )\bthere\b(?! (?:is|are)\b)|そこ|あちら|向こう|現地",
+        r"(?<!\bis )(?<!\bare )(?<!\bhi )\bthere\b(?! (?:is|are)\b)|そ(?:こ|っち|ちら)|あっち|あちら|向こう|現地",
         fold(text[:LONGEST]),
     )
+
+
+def says_then(text: str) -> bool:
+    """Whether the text points back to a day that was named earlier."""
+    return has(
+        r"\b(?:that|same) (?:day|date|morning|evening|night)\b|\w then\W*$|(?:その|同じ)(?:日|[時頃夜]|ころ|とき)",
+        fold(text[:LONGEST]),
+    )
+
+
+def says_here(text: str) -> bool:
+    return has(
+        r"\b(?:here|outside)\b|ここ(?!\d)|こっち|こちら|この(?:辺|あたり)|現在地|(?<![一-鿿])外(?![一-鿿])",
+        fold(text[:LONGEST]),
+    )
+
+
+def says_lives(text: str) -> bool:
+    return has(r"liv|moved|my home|住|引っ越", fold(text[:LONGEST]))
 
 
 def home_place(text: str) -> str | None:
@@ -86,7 +135,7 @@ def home_place(text: str) -> str | None:
         someone_else = has(r"(?<![私僕俺#])[はがも]、?$", before)
         stated = has(_HOME, before) or (has(_JAPANESE_HOME, after) and not someone_else)
         # "I'm in trouble" and "会議室にいます" have the same shape as a statement of place.
-        dwells = has(r"liv|住|引っ越", sentence.text) and not before.endswith("the ")
+        dwells = says_lives(text) and not before.endswith("the ")
         if stated and (dwells or is_known(sentence, name) or is_capitalised(sentence, name)):
             return sentence.quote(*name)
     return None

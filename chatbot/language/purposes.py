@@ -2,7 +2,7 @@
 
 import re
 
-from chatbot.language.sentence import any_word, has, vocabulary
+from chatbot.language.patterns import any_word, has, vocabulary
 
 # A work to make, an errand to run or a thing to explain: never a forecast, whatever else is said.
 _WORK = vocabulary(
@@ -15,7 +15,7 @@ _WORK = vocabulary(
     """
     書[いけきく] 作(?:って|れ|成) 描 詩 俳句 短歌 川柳 物語 小説 作文 歌 曲 音楽 ジョーク 冗談 プログラム 翻訳 訳し 要約
     無視 再生 流して (?<![出で])かけて[^もい]*$ 聴 ポッドキャスト アラーム 目覚まし タイマー リマイン 起こして 通知
-    メール ツイート 投稿 なぜ 何故 どうして 仕組み 原因 理由 意味 由来 英語で 好き 嫌い 天気の子
+    メール ツイート 投稿 なぜ 何故 どうして 仕組み 原因 理由 意味 由来 英語で 好き 嫌い
     つぶや 連絡して 買って(?![いおきくも]) 忘れないよう
     """,
 )
@@ -23,7 +23,7 @@ _COMMAND = (
     r"(?:^\W*|[.,;!?] |\b(?:please|you|and|then|i want to|i'd like to|i would like to) )"
     + any_word("""
         write compose draw code summari[sz]e play hear listen watch e-?mail tweet post text send(?!_me) call schedule add
-        delete remove cancel order buy book turn set change put make(?!_sure) create switch dim increase decrease
+        delete remove cancel order buy book turn set change put make(?!_(?:sure|that|it)) create switch dim increase decrease
     """)
 )  # fmt: skip
 _READ_OUT = (
@@ -42,12 +42,11 @@ _OTHER_BUSINESS = vocabulary(
     r"""
     history climate_change global_warming mars venus moon under_the_weather sounds? movie film music album band radio
     channel who difference_between dance where_is_my rain_?forests? rain_check i_(?:love|like|hate|lost|enjoy|prefer)
-    book price cost insurance packing? carry[_-]on win won score treat snow_white sell serviced? terms_and hotline
-    ice_cream cleaners? do_i_have_any
+    book price cost insurance packing? carry[_-]on win won score treat sell
     """,
     """
     とは[?。]?$ (?<!気温の)違い 歴史 温暖化 気候変動 火星 [のな雨]音 映画 番組 ラジオ [無な]くし 値段 いくら 設定 追加
-    削除 注文 予約 (?<!情報を)送[っ信] 雨林 メンバー 作者 誰 素晴らし 気晴らし 春雨 予報士 見積 修理 掃除
+    削除 注文 予約 (?<!情報を)送[っ信] 雨林 作者 誰 素晴らし 気晴らし 予報士 見積 修理 掃除 カロリー
     """,
 )
 # Other things that have a temperature, a forecast, a time or a date.
@@ -57,7 +56,7 @@ _OTHER_SUBJECT = vocabulary(
     boil\w* fridge freezer thermostat heater ac air_condition\w+ body fever a_cold(?!_(?:front|day|night|snap|\d)) cpu
     engine tires? oil coffee tea beer wine food water lights?(?!_(?:jacket|coat|sweater))(?<!get_light) lamp brightness
     colou?r news traffic flights? trains? bus list recipe calendar meetings? appointments? events? account card convert
-    luggage suitcase due bills? pay\w* schedul\w+ reserv\w+ expir\w+ deliver\w+ order game born i_did where stores?
+    luggage suitcase due bills? pay\w* schedul\w+ reserv\w+ expir\w+ deliver\w+ order game born where stores?
     shops? restaurants? bars? match kitchen closes? opens? starts? begins? ends? e-?mails? (?<!cool_)off vacation
     """,
     """
@@ -73,7 +72,8 @@ _CLEAR_QUESTION = (
     r"|\b(?:list|show|get) the forecast|\b(?:need|bring|take|wear) (?:an?|my) (?:coat|jacket|sweater)"
     r"|\bweather (?:forecast|report|news|history|channel say|like|be|in|for)\b|\bthe temperature (?:be )?(?:at|during|for) the"
     r"|\b(?:will it|is it|it will|going to|gonna)(?: be)? (?:rain|snow|sunny|cloudy|windy)"
-    r"|\b(?:will it be|is it(?: going to be)?) (?:too )?(?:hot|cold|warm)|\b(?:need|take|bring|pack) (?:an? |my )?umbrella"
+    r"|\b(?:will it be|is it(?: going to be)?) (?:too )?(?:hot|cold|warm)"
+    r"|\bhow (?:hot|cold|warm|chilly) (?:will|is|was|does) it|\b(?:need|take|bring|pack) (?:an? |my )?umbrella"
     r"|天気(?:予報|[はを]|$)|[雨雪][はが]?降[りる]|傘[はがを]|(?:降水|[雨雪]の)確率|気温[はを]|[暑寒]い(?:です)?か"
     r"|(?:上着|コート|ジャケット)[はがを](?:必要|[い要]る|持)"
 )

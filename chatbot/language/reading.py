@@ -3,16 +3,22 @@
 import datetime as dt
 import re
 from dataclasses import replace
+from functools import partial
 
-from chatbot.language.date_words import checks_a_day, converts_a_time, counts_from_today, date_topic
+from chatbot.language import date_words, weather_words
+from chatbot.language.almanac import Holidays
+from chatbot.language.dates import is_past
 from chatbot.language.fragments import fragment_places
-from chatbot.language.meaning import DAILY_TOPICS, Reading, When
-from chatbot.language.named_days import on_named_day, take_named_day
-from chatbot.language.names import is_title, quote_all, without
+from chatbot.language.meaning import DAILY_TOPICS, DateTopic, Part, Reading, Slot, Unread, When
+from chatbot.language.mentions import are_listed, mentions, taken_back
+from chatbot.language.named_days import NAMED_DAY
+from chatbot.language.names import Name, is_title, narrowest, quote_all, without
+from chatbot.language.parts import Reader, pair_up
+from chatbot.language.patterns import has
 from chatbot.language.places import find_places
 from chatbot.language.purposes import wants_other_work
 from chatbot.language.sentence import Sentence
-from chatbot.language.weather_words import asks_weather, asks_when, weather_topic
+from chatbot.language.unread import content_words, leftover, unread
 from chatbot.language.when import take_when
 from chatbot.language.zones import has_utc_offset, zone_cities
 
@@ -29,35 +35,133 @@ _SEARCHES = (
 )
 
 
-def read(text: str, now: dt.datetime) -> Reading:
-    sentence = Sentence(text)
+def read(
+    text: str, now: dt.datetime, holidays: Holidays | None = None, *, bare_numbers: bool = False
+) -> Reading:
+    """With `bare_numbers`, as in a reply to "what time?", a number alone is an hour."""
+    message = _Message(text, now, holidays, bare_numbers)
+    sentence, names, when = message.sentence, message.names, message.when
     if query := _wikipedia_query(sentence):
         return Reading("search", When(), query=query)
-    holiday = take_named_day(sentence)
-    when = take_when(sentence, now)
-    names = find_places(sentence)
     if wants_other_work(without(sentence, [name for name in names if is_title(sentence, name)])):
         return Reading("other", when)
-
-    places, without_places = quote_all(sentence, names), without(sentence, names)
-    dated = on_named_day(when, holiday, sentence, now.date())
-    if asks_weather(sentence, without_places):
-        topic = weather_topic(without_places)
-        if asks_when(sentence) and not dated.times and topic not in DAILY_TOPICS:
-            dated = replace(dated, times=("all_day",))
-        return Reading("weather", dated, places, weather_topic=topic, holiday=holiday)
-    if asked := date_topic(sentence, without_places):
-        if has_utc_offset(sentence.text) or (asked == "time" and (when.offset or converts_a_time(sentence))):
-            return Reading("other", when)
-        places = places or zone_cities(sentence.text)
-        if checks_a_day(sentence):
-            when = replace(when, end_date=None)
-        elif asked == "days" and when.date and when.end_date and counts_from_today(sentence):
-            when = When(when.date if when.date > now.date() else when.end_date)
-        return Reading("date", when, places, date_topic=asked, holiday=holiday)
-    if (offered := fragment_places(sentence)) is not None:
-        return Reading("other", dated, offered, holiday=holiday, fragment=True)
+    if weather_words.asks_weather(sentence, without(sentence, names)):
+        return message.as_weather(names)
+    if topic := date_words.date_topic(sentence, without(sentence, names)):
+        return message.as_date(topic)
+    offered = fragment_places(sentence, names)
+    if offered is not None and (offered or has("[@#]", sentence.rest) or message.units):
+        return replace(message.as_weather(offered), intent="other", fragment=True)
+    # "How is Saturday looking in Kobe?" and "what about thrusday?" have no other subject.
+    reading = message.as_weather(names)
+    words = content_words(leftover(sentence, names))
+    if len(words) == 1 and any(each.slot == "day" and each.guesses for each in reading.unread):
+        return replace(reading, intent="other", fragment=True)
+    setting = bool(names) + (when != When()) + bool(reading.comparison or reading.units)
+    if (
+        setting > 1
+        and len(words) <= 1 + 2 * bool(reading.comparison)
+        and weather_words.asks_how_it_is(sentence)
+    ):
+        return reading
     return Reading("other", when)
+
+
+def read_when(text: str, now: dt.datetime) -> When:
+    return _Message(text, now, None, bare_numbers=False).when
+
+
+class _Message:
+    """A sentence with its days, times and places found, and without those that it takes back."""
+
+    def __init__(self, text: str, now: dt.datetime, holidays: Holidays | None, bare_numbers: bool) -> None:
+        self.now = now
+        self.take: Reader = partial(take_when, holidays=holidays, bare_numbers=bare_numbers)
+        whole = self.sentence = Sentence(text)
+        self.when, self.names = self.take(whole, now), find_places(whole)
+        spans, denied = taken_back(whole, mentions(whole, narrowest(whole, self.names)))
+        spans += weather_words.denied_topics(whole)
+        self.denied = [Unread(m.slot, whole.quote(m.start, m.end), why="denied") for m in denied]
+        if spans:
+            self.sentence = whole.afresh(spans)
+            first, self.when = self.when.date, self.take(self.sentence.afresh(), now)
+            if first and self.when.relative:  # "Not tomorrow, but the day after."
+                take, then = self.take, dt.datetime.combine(first, now.timetz())
+                self.take = lambda sentence, _: replace(take(sentence, then), relative=False)
+            self.when, self.names = self.take(self.sentence, now), find_places(self.sentence)
+        units = weather_words.UNITS.items()
+        self.units = next((name for name, pattern in units if has(pattern, self.sentence.rest)), None)
+
+    def as_weather(self, names: list[Name]) -> Reading:
+        sentence, words = self.sentence, without(self.sentence, names)
+        left, names = leftover(sentence, names), narrowest(sentence, names)
+        topic = weather_words.weather_topic(sentence, words)
+        # "When will it get warmer?" is answered with the week's warmest day.
+        seeks_a_day = not self.when.date and weather_words.searches(sentence)
+        searches = seeks_a_day and topic in ("temperature", "wind", "humidity", None)
+        comparison = weather_words.comparison(words, implied=searches)
+        parts, rivals = pair_up(sentence, mentions(sentence, names), self.take, self.now, bool(comparison))
+        if searches:
+            week = When(self.now.date(), self.now.date() + dt.timedelta(days=6))
+            parts = [Part(place, week) for place, _ in parts]
+        if weather_words.asks_when(sentence) and topic not in DAILY_TOPICS:
+            parts = [Part(place, replace(when, times=when.times or ("all_day",))) for place, when in parts]
+        when = parts[0].when
+        filled: dict[Slot, bool] = {
+            "place": bool(names),
+            "day": has("@", sentence.rest) or when.time == "now" or bool(when.offset) or seeks_a_day,
+            "time": bool(self.when.times),
+        }
+        doubts = (
+            *self.denied,
+            *rivals,
+            *unread(sentence, left, {slot for slot in filled if not filled[slot]}),
+        )
+        return Reading(
+            "weather",
+            when,
+            quote_all(sentence, names),
+            weather_topic=topic,
+            parts=tuple(parts),
+            unread=doubts,
+            whole=not (doubts or content_words(left)),
+            past=is_past(sentence.text),
+            units=self.units,
+            comparison=comparison,
+            beyond=weather_words.no_data(sentence),
+        )
+
+    def as_date(self, topic: DateTopic) -> Reading:
+        sentence, when, today = self.sentence, self.when, self.now.date()
+        converts = topic == "time" and (when.offset or date_words.converts_a_time(sentence))
+        if converts or has_utc_offset(sentence.text):
+            return Reading("other", when)
+        past = is_past(sentence.text)
+        if date_words.checks_a_day(sentence):
+            when = replace(when, end_date=None)
+        elif topic == "days" and when.date and when.end_date and date_words.counts_from_today(sentence):
+            when = When(when.date if when.date > today or past else when.end_date)
+        # Of a named day alone, the calendar gives the name and the country too.
+        named = re.search(NAMED_DAY, sentence.text, re.ASCII)
+        alone = (
+            named and sentence.rest.count("@") <= len(named[0]) + 4 and not has(r"\d|[翌前次]", sentence.text)
+        )
+        places = quote_all(sentence, narrowest(sentence, self.names)) or zone_cities(sentence.text)
+        doubts = [*self.denied, *unread(sentence, without(sentence, self.names), set())]
+        days = [mention for mention in mentions(sentence, []) if mention.slot == "day"]
+        if when.end_date and topic in ("date", "weekday") and not are_listed(sentence, days):
+            doubts.append(Unread("day", sentence.quote(days[0].start, days[-1].end)))
+        return Reading(
+            "date",
+            when,
+            places,
+            date_topic=topic,
+            holiday=sentence.quote(*named.span()) if named and alone and topic != "length" else None,
+            parts=tuple(Part(place, when) for place in places or [None]),
+            unread=tuple(each for each in doubts if each.slot == "day"),
+            past=past,
+            beyond=None if topic == "difference" else date_words.other_count(sentence),
+        )
 
 
 def _wikipedia_query(sentence: Sentence) -> str | None:

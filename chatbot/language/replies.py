@@ -2,15 +2,17 @@
 
 import datetime as dt
 import re
-from dataclasses import replace
 
 from chatbot.language.fragments import is_filler, names_besides_filler
-from chatbot.language.meaning import When
-from chatbot.language.names import quote_all
-from chatbot.language.places import find_places
+from chatbot.language.meaning import Reading
+from chatbot.language.names import narrowest, quote_all
+from chatbot.language.patterns import any_of, any_word, has, vocabulary
+from chatbot.language.purposes import wants_other_work
 from chatbot.language.reading import read
-from chatbot.language.sentence import LONGEST, Sentence, any_of, any_word, has, vocabulary
-from chatbot.language.when import read_when, take_when
+from chatbot.language.sentence import LONGEST, Sentence
+from chatbot.language.unread import content_words, unread
+from chatbot.language.when import take_when
+from chatbot.plaintext import fold
 
 # For readings in which only the words matter, not the day that they come to.
 _ANY_MOMENT = dt.datetime(2000, 1, 1)
@@ -42,6 +44,13 @@ _REQUEST = (
     + r" \S|\S.{2,}\?\W*$|の名前は"
     + r"|(?:[しえいっべせ]て|ください|下さい|[でま]すか|とは|[はて]何|なに|しろ|せよ|[しり]たい)[よね]?\W*$"
 )
+_THANKS = (
+    r"thanks?(?: you)?|thx|ty\b|cheers|ありがとう?|どうも|サンキュー|助かっ?(?:た|る|りま(?:す|した))|了解"
+)
+_ASIDE = (
+    r"ok(?:ay)?|great|cool|perfect|got it|many|(?:so|very) much|a lot|that helps|ございま(?:す|した)|です|[ねよ]|なるほど"
+    r"|[わ分]かった"
+)
 _CANCEL = any_of("""
     never_?mind nvm cancel(?:_(?:it|that))? forget_(?:about_)?(?:it|that) stop skip(?:_it)? abort no_thanks no_thank_you
     leave_it drop_it don'?t_bother no_need (?:やっぱり?|もう)、?(?:いい|結構|大丈夫)(?:です|や|よ|わ)?
@@ -50,17 +59,20 @@ _CANCEL = any_of("""
 """)  # fmt: skip
 
 
-def read_time_reply(text: str, now: dt.datetime) -> When:
-    """As `read_when`, but a bare number is an hour, and "whenever" is the whole day."""
-    sentence = Sentence(text)
-    if has(r"^1日(?:で|$)", sentence.text):  # Here not the first of the month.
-        return When(times=("all_day",))
-    when = take_when(sentence, now, bare_numbers=not has(_SUM, sentence.text))
-    if not is_filler(sentence, []):
-        when = read_when(text, now)
-    if not when.times and has(_ANY_TIME, sentence.text.rstrip("?!.。")):
-        return replace(when, times=("all_day",))
-    return when
+def read_reply(text: str, now: dt.datetime) -> Reading | None:
+    """The line as an answer to "when?", or None unless all of it reads as one. "Whenever" is the whole day."""
+    spelt = Sentence(text).text.rstrip("?!.。")
+    if has(r"^1日(?:で|$)", spelt) or (has(_ANY_TIME, spelt) and not has(r"\d", spelt) and len(spelt) < 24):
+        text = "all day"
+    for bare_numbers in (False, not has(_SUM, spelt)):
+        reading = read(text, now, bare_numbers=bare_numbers)
+        named = (reading.places, reading.when.date, reading.weather_topic)
+        asks_the_same = (
+            reading.whole and sum(map(bool, named)) < 2 and not (reading.beyond or reading.comparison)
+        )
+        if not reading.unread and (reading.fragment or (reading.intent == "weather" and asks_the_same)):
+            return reading
+    return reading if reading.fragment else None
 
 
 def read_place_reply(text: str) -> tuple[str, ...]:
@@ -71,30 +83,48 @@ def read_place_reply(text: str) -> tuple[str, ...]:
         return ()
     names = names_besides_filler(sentence)
     if is_filler(sentence, names):
-        return quote_all(sentence, names)
+        return quote_all(sentence, narrowest(sentence, names))
     reading = read(text, _ANY_MOMENT)
-    if reading.intent != "weather" and (reading.intent != "other" or has(_REQUEST, sentence.text)):
-        return ()
-    return quote_all(sentence, find_places(sentence))
+    return reading.places if reading.fragment else ()
 
 
 def is_new_request(text: str) -> bool:
-    """Whether a reply is plainly a question or request of its own, and not even an attempt at an answer."""
+    """Of a line that is no reply, whether it is plainly a request of its own and not a try at an answer."""
     sentence = Sentence(text)
     if not sentence.text:
         return len(text.strip()) > LONGEST
-    take_when(sentence, _ANY_MOMENT, bare_numbers=not has(_SUM, sentence.text))
-    if has(_UNSURE, sentence.text) or has(_ANY_TIME, sentence.text) or is_filler(sentence, []):
+    if has(_UNSURE, sentence.text) or re.fullmatch(r"[a-z]+\W*", sentence.text):
         return False
-    reading = read(text, _ANY_MOMENT)
-    if reading.fragment or re.fullmatch(r"[a-z]+\W*", sentence.text):
-        return False
-    if reading.intent == "weather":
-        return not reading.when.times  # "15時の天気を教えて" is an answer.
-    return reading.intent != "other" or has(_REQUEST, sentence.text)
+    take_when(sentence, _ANY_MOMENT)
+    words = sentence.rest.lstrip("#@, ")
+    return read(text, _ANY_MOMENT).intent != "other" or has(_REQUEST, words) or wants_other_work(words)
+
+
+def may_tell_a_time(text: str) -> bool:
+    """Whether a line that the grammar cannot read is still a try at "when?": "hmm", "when I get home"."""
+    sentence = Sentence(text)
+    words, doubts = content_words(sentence.text), unread(sentence, sentence.text, {"day", "time"})
+    return len(words) < 2 or has(_UNSURE, sentence.text) or any(each.slot != "place" for each in doubts)
+
+
+def says_yes(text: str) -> bool | None:
+    """None if the line is neither a yes nor a no."""
+    words = re.sub(r"\W|please|です|[よね]", "", fold(text[:30]))
+    yes, no = (
+        "y|yes|yeah|yep|right|correct|ok|sure|はい|うん|ええ|そう",
+        "n|no|nope|いいえ|ううん|いや|(?:違|ちが)(?:う|います)",
+    )
+    return True if re.fullmatch(yes, words) else False if re.fullmatch(no, words) else None
+
+
+def is_thanks(text: str) -> bool:
+    return re.fullmatch(rf"(?:(?:{_THANKS}|{_ASIDE})\W*)+", Sentence(text).text[:60]) is not None and has(
+        _THANKS, fold(text)
+    )
 
 
 def is_cancel(text: str) -> bool:
-    opening = r"(?:(?:oh|ok|actually|no|just|please|あ|いや|ごめん|じゃあ)[,、 ]*)*"
+    """Whether the line gives up, and asks for nothing else."""
+    opening = r"(?:(?:oh|ok|actually|no|just|please|あ|いや|ごめん|じゃあ|やっぱり?|(?:今|いま|さっき)の|それ)[はも,、 ]*)*"
     closing = r"(?:[, ]*(?:please|thanks|then|ください|お願いします))?\W*"
-    return re.fullmatch(opening + _CANCEL + closing, Sentence(text).text) is not None
+    return re.fullmatch(opening + _CANCEL + closing, Sentence(text).text[:60]) is not None

@@ -1,50 +1,72 @@
 """A message in the one spelling that the rules are written for."""
 
+import copy
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from difflib import get_close_matches
 
-from chatbot.language import numerals
+from chatbot.language import gazetteer, numerals
+from chatbot.language.patterns import Match
 
 # Nobody asks for the weather at greater length, and the cap bounds the work of every pattern.
 LONGEST = 400
 DAY, TIME = "@", "#"
 
-Match = re.Match[str]
-
 _ERA_LETTERS = {"r": "令和", "h": "平成", "s": "昭和"}
-_KANA_HOURS = (
-    "いち",
-    "に",
-    "さん",
-    "よ",
-    "ご",
-    "ろく",
-    "しち",
-    "はち",
-    "く",
-    "じゅう",
-    "じゅういち",
-    "じゅうに",
-)
+_KANA_HOURS = ("いち", "に", "さん", "よ", "ご", "ろく", "しち", "はち", "く", "じゅう", "じゅういち", "じゅうに")  # fmt: skip
 _READINGS = {
     "ついたち": "1日", "ほんじつ": "今日", "みょうにち": "明日", "みょうごにち": "明後日", "よくじつ": "翌日",
     "いっさくじつ": "一昨日", "さくじつ": "昨日", "ぜんじつ": "前日", "げつよう": "月曜", "かようび": "火曜日",
     "すいよう": "水曜", "もくよう": "木曜", "きんよう": "金曜", "どよう": "土曜", "にちよう": "日曜",
     "こんしゅう": "今週", "さらいしゅう": "再来週", "らいしゅう": "来週", "せんしゅう": "先週",
     "しゅうまつ": "週末", "ただいま": "只今", "あくる日": "翌日", "明くる日": "翌日", "次週": "来週", "明年": "来年",
+    "てんき": "天気", "天き": "天気", "きおん": "気温", "ゆうがた": "夕方", "しょうご": "正午",
 }  # fmt: skip
+# A slip in one of these is mended, as no other word is so like them. A weekday's is offered back instead.
+_MENDED = "tomorrow yesterday tonight morning afternoon evening weekend weather forecast temperature umbrella fahrenheit celsius"
+
+
+def resembles(word: str, words: Iterable[str], likeness: float) -> str | None:
+    """The one of `words` that `word` may be a slip for."""
+    near = [each for each in words if each[0] == word[0] and abs(len(each) - len(word)) < 3]
+    return next(iter(get_close_matches(word, near, 1, likeness)), None)
+
+
+def _mended(match: Match) -> str:
+    word = match[0]
+    meant = resembles(word, _MENDED.split(), 0.83) or word
+    return word if word.startswith(meant) or abs(len(meant) - len(word)) > 1 else meant
+
+
+def _from_katakana(match: Match) -> str:
+    """アシタ and ナゴヤ, as telegrams and half-width keyboards give them."""
+    word = "".join(chr(ord(char) - 0x60) for char in match[0])
+    if word in _READINGS or re.fullmatch("あした|きょう|あさって|じ", word):
+        return word
+    return gazetteer.table().readings.get(word, match[0])
+
+
+def _places_in_kana(text: str) -> Iterator[Match]:
+    """A short reading, such as なら, is a place only where it stands apart from other words."""
+    readings = sorted((each for each in gazetteer.table().readings if each in text), key=len, reverse=True)
+    shapes = {
+        1: "(?!){}",
+        2: r"(?:^|(?<= )){}(?=[のはで ]|$)",
+        3: r"(?:^|(?<=[ 、はのあ])){}(?=[のはでと 、?]|$)",
+    }
+    pattern = "|".join(shapes.get(len(each), "{}").format(each) for each in readings) or "(?!)"
+    return re.finditer(f"(?!きょうと(?:あ[しすさ]|きの|[明昨]))(?:{pattern})", text)
+
 
 _SPELLINGS: tuple[tuple[str, str | Callable[[Match], str]], ...] = (
     (r"@", " at "),
-    (r"#", " "),
+    (r" ?# ?", lambda m: " " * (m.start() > 0)),
     (r"[’‘`]", "'"),
-    # What people call their other assistants.
-    (r"(?:(?:hey|ok|ヘイ|ねえ) ?)?(?:(?<![a-z])(?:alexa|siri|olly)(?![a-z])|アレクサ|オー?リー)[ ,、]*", ""),
-    (r"^(?:(?:hey|ok|ヘイ|オーケー|ねえ) ?(?:google|グーグル)|ヘイ)[ ,、]*", ""),
-    # The half of a correction that is taken back.
-    (r"(?:きのう|[^、。 のはで])+(?:じゃ|では?)なくて?[、 ]*", ""),
-    (r"^(?:no,? )?not [^,]+?(?:, ?(?:but )?| but )|, not [^,?]+(?=\W*$)", ""),
+    (r"^(?:hey\b|ok\b|ヘイ|ねえ)?[ ,、]*(?:alexa|siri|google|グーグル|アレクサ)[ ,、]*|^ヘイ[ ,、]*", ""),
+    (r"^(?:morning|evening|afternoon)(?=[!,] (?:what|how|is|will|do|can|any)\b)", ""),  # A greeting.
+    (r"\b(?!whether|wetter|moaning)[a-z]{6,12}\b", _mended),
+    (r"[ァ-ヶ]+", _from_katakana),
     (r"[〜–—−‐]", lambda m: "~" if m[0] == "〜" else "-"),
     (r"(?<=[ぁ-鿿]) (?=\d)|(?<=\d) (?=[年月日時分])", ""),
     (r"\b(what|how|it|when|where|that|who)'?s\b", r"\1 is"),
@@ -59,22 +81,32 @@ _SPELLINGS: tuple[tuple[str, str | Callable[[Match], str]], ...] = (
     (r"^(?:after tomorrow|before yesterday)", r"day \g<0>"),
     (r"\b(?:beginning|start)(?= of (?:(?:this|next) (?:month|year)))", "first day"),
     (r"\b(?:this|(?:the )?same) time(?= (?:tomorrow|yesterday))|(?<=日の)(?:この|同じ)時[間刻]", "now"),
-    (r"\b(?:toni(?:ght|te)s?|overnight)\b", "today night"),
+    (r"\b(?:(?:to|2)ni(?:ght|te)s?|overnight)\b", "today night"),
     (r"\bthis (early |late )?(morning|afternoon|evening|night|noon)\b", r"today \1\2"),
     (r"\blast (night|evening)\b", r"yesterday \1"),
+    (r"\b(night|evening|morning) before last\b", r"day before yesterday \1"),
+    (r"\b(next|following|previous) (morning|afternoon|evening|night)\b", r"\1 day \2"),
+    (r"\bthe (morning|night|evening) (before|after)\b", r"\1 of the day \2"),
+    (r"(?<=day )(after|before) (?:that|then)\b", r"\1"),
+    (r"\b(morn|even)in\b", r"\1ing"),
     (r"今夜|今晩|今宵|こんや|こんばん(?![はわ])", "今日の夜"),
     (r"今朝|けさ(?=[のは])", "今日の朝"),
     (r"今夕", "今日の夕方"),
     (r"一昨[夜晩]", "一昨日の夜"),
     (r"昨[夜晩]|ゆうべ|夕べ", "昨日の夜"),
-    (r"[明翌]朝", "明日の朝"),
+    (r"([明翌])朝", r"\1日の朝"),
+    (r"前夜", "前日の夜"),
     (r"明[晩夜]", "明日の夜"),
     (r"(?<=[明大正昭平令][治正和成])元年", "1年"),
     ("|".join(_READINGS), lambda m: _READINGS[m[0]]),
     (r"(?<=曜)び", "日"),
+    (
+        r"(?:^|(?<=[の 日曜]))(あさ|よる|ひる)(?=[のは ?]|$)",
+        lambda m: {"あ": "朝", "よ": "夜", "ひ": "昼"}[m[0][0]],
+    ),
     (rf"^({'|'.join(_KANA_HOURS)})じ(?=$|はん|[ごでかくの])", lambda m: f"{_KANA_HOURS.index(m[1]) + 1}時"),
     (r"(?<=\d)じ(?!ゃ)", "時"),
-    (r"^お?ひる(?=$|[ごでかくの])", "昼"),
+    (r"^お?ひる(?=[ごでかく]|$)", "昼"),
     (r"(?<=\d時)はん", "半"),
     (numerals.KANJI_NUMBER, lambda m: numerals.from_kanji(m[0])),
     (numerals.ENGLISH_NUMBER, lambda m: numerals.from_english(m[0])),
@@ -99,9 +131,12 @@ _SPELLINGS: tuple[tuple[str, str | Callable[[Match], str]], ...] = (
     (r"(?:この間|こないだ|先日|前回)の(?=.曜)", "この前の"),
     (r"(?<![a-z])([ap])m ?(?=\d\d?時)", lambda m: "午前" if m[1] == "a" else "午後"),
     (r"半日(?=[後前])", "12時間"),
-    (r"半年(?=[後前])", "6か月"),
+    (r"半年(?=[後前])|\bhalf a year\b", lambda m: "6 months" if m[0].isascii() else "6か月"),
+    (r"半月(?=[後前])", "15日"),
     (r"週明け", "来週の月曜日"),
-    (r"(?<=[日曜])[はの]?1日(?=の|は|で|$)|^1日(?=の天気)", " 終日"),
+    (r"(?<=連休)明け", "の翌日"),
+    (r"(?<![a-z])pm ?2\.5", "smog"),
+    (r"(?<=[日曜])[はの]?1日(?=の|は|で|$)|^1日(?=の天気)|(?<=、)1日(?=で)", " 終日"),
     (
         r"(?<![a-z])([rhs])(\d\d?)[./](\d\d?)[./](\d\d?)",
         lambda m: f"{_ERA_LETTERS[m[1]]}{m[2]}年{m[3]}月{m[4]}日",
@@ -125,15 +160,27 @@ class Sentence:
         self._origins = [(index, index + 1) for index in range(len(self.text))]
         for pattern, replacement in _SPELLINGS:
             for match in reversed(list(re.finditer(pattern, self.text))):
-                self._respell(
-                    match, replacement(match) if callable(replacement) else match.expand(replacement)
-                )
+                spelling = replacement(match) if callable(replacement) else match.expand(replacement)
+                if spelling != match[0]:
+                    self._respell(*match.span(), spelling)
+        for match in reversed(list(_places_in_kana(self.text))):
+            self._respell(*match.span(), gazetteer.table().readings[match[0]])
         self.rest = self.text
 
-    def _respell(self, match: Match, spelling: str) -> None:
-        start, end = match.span()
+    def _respell(self, start: int, end: int, spelling: str) -> None:
         self.text = self.text[:start] + spelling + self.text[end:]
         self._origins[start:end] = [(self._origins[start][0], self._origins[end - 1][1])] * len(spelling)
+
+    def afresh(self, without: Iterable[tuple[int, int]] = ()) -> "Sentence":
+        """A copy with nothing read yet, and with these spans of `text` cut out."""
+        other = copy.copy(self)
+        other._origins = list(self._origins)
+        for index in sorted({index for span in without for index in range(*span)}, reverse=True):
+            other._respell(index, index + 1, "")
+        for gap in reversed(list(re.finditer("^ +| (?= |$)", other.text))):
+            other._respell(*gap.span(), "")
+        other.rest = other.text
+        return other
 
     def quote(self, start: int, end: int) -> str:
         """What the user wrote for `text[start:end]`."""
@@ -144,22 +191,3 @@ class Sentence:
         for match in list(re.finditer(pattern, self.rest, re.ASCII)):
             self.rest = self.rest[: match.start()] + blank * len(match[0]) + self.rest[match.end() :]
             yield match
-
-
-def has(pattern: str, text: str) -> bool:
-    """Search with ASCII word boundaries, so that a Latin word may touch a Japanese one."""
-    return re.search(pattern, text, re.ASCII) is not None
-
-
-def any_of(words: str) -> str:
-    """One pattern from alternatives set apart by white space. An underscore in them stands for a space."""
-    return f"(?:{'|'.join(words.split()).replace('_', ' ')})"
-
-
-def any_word(words: str) -> str:
-    return rf"\b{any_of(words)}\b"
-
-
-def vocabulary(english: str, japanese: str) -> str:
-    """One pattern for words of both languages. Only English has word boundaries."""
-    return f"(?:{any_word(english)}|{any_of(japanese)})"

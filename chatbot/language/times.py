@@ -5,7 +5,9 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from chatbot.language.sentence import TIME, Match, Sentence, any_of, has, vocabulary
+from chatbot.language.meaning import PART_HOURS
+from chatbot.language.patterns import Match, any_of, has, vocabulary
+from chatbot.language.sentence import TIME, Sentence
 
 _PARTS = {
     "all_day": vocabulary(
@@ -17,15 +19,15 @@ _PARTS = {
     ),
     "morning": vocabulary(
         "(?:mid[_-]?)?(?<!good_)mornings? dawn daybreak breakfast(?:_?time)? before_lunch forenoon ^am$",
-        "午前中? ごぜん(?:ちゅう)? 早朝 明け方 夜明け 未明 昼前 朝(?![鮮霞倉日来])[方1一]? ^あさ(?!ひ)",
+        "午前中? ごぜん(?:ちゅう)? 早朝 明け方 夜明け 未明 昼前 朝(?![鮮霞倉日来]|ご[は飯])[方1一]? ^あさ(?!ひ)",
     ),
     "evening": vocabulary(
         "(?<!good_)evenings? (?<=the_)eve dusk end_of_(?:the_)?day after_sunset (?:dinner|supper)_?time after_work",
-        "夕方 日没後 夕刻 夕暮れ 日暮れ ゆうがた",
+        "夕方 日没後 夕刻 夕暮れ 日暮れ",
     ),
     "night": vocabulary(
         "(?<!good_)nights? nite night_?time bedtime after_dark",
-        "一晩中 深夜 真?夜[中間]? 晩(?!ご|御|飯) ^よる",
+        "一晩中 深夜 真?(?<!熱帯)夜[中間]?(?!景|ご[は飯]) 晩(?!ご|御|飯) ^よる",
     ),
 }
 _NOW = vocabulary(
@@ -42,7 +44,7 @@ _NOT_COUNTED = (
     r"(?![\d/%]|[.:-]\d| ?(?:th|degree|percent|min|hour|day|week|month|year|mile|km|people)|[a-z°])"
 )
 _BEFORE_HOUR = (
-    r"\bat around about \bby after before until #_to from_\d_to from_\d\d_to between_\d_and between_\d\d_and"
+    r"\bat around about \bby after before until till #_to from_\d_to from_\d\d_to between_\d_and between_\d\d_and"
     " morning noon evening night"
 )
 _AT = any_of(" ".join(f"(?<={words}_)" for words in _BEFORE_HOUR.split()))
@@ -71,9 +73,9 @@ _LENGTH = (
     r"(?:(?P<half> and a half)|,?(?: and)? (?P<minutes>\d\d?) min(?:ute)?s?)?"
 )
 _OFFSETS = (
-    rf"\b{_LENGTH} (?:from now|later|hence|(?P<back>ago|earlier|before now))\b",
+    rf"\b{_LENGTH} (?:from now|later|hence|after that|(?P<back>ago|earlier|before (?:now|that)))\b",
     rf"\b(?:in|after|within)(?: about| around| the next)? {_LENGTH}(?! format| clock)(?: time)?",
-    r"(?P<soon>今からあと|あと|今から)?(?<![時\d])(?P<amount>\d{1,4})(?P<unit>時間|分)(?:(?P<half>半)|(?P<minutes>\d\d?)分)?"
+    r"(?P<soon>今からあと|あと|今から)?(?<![時\d])(?:(?P<days>\d\d?)日と)?(?P<amount>\d{1,4})(?P<unit>時間|分)(?:(?P<half>半)|(?P<minutes>\d\d?)分)?"
     r"(?:後|先|したら|(?P<back>前)|あと|以内|で$|(?(soon)で?|(?!)))",
 )
 _NAMED_HOURS = {"midnight": 24, "真夜中": 24}
@@ -81,9 +83,26 @@ _SECONDS = {"h": 3600, "時": 3600, "m": 60, "分": 60, "s": 1}
 _FRACTIONS = {"半": 30, "half": 30, "quarter": 15}
 _DAY, _HALF_DAY = 24 * 60, 12 * 60
 _PLAIN_HOUR = r"^(?!.*\b[ap]m|.*\d[ap])(?:\D*\b)?(?:[1-9]|1[0-2])(?!\d)"
-_FROM_TO = r"# ?(?:to|until|till?|through|[-~]|から) ?#|\bbetween # and #|#と#の間"
-_FROM = r"\b(?:after|from) #|# onwards?\b|#(?:以[降後]|から)"
-_UNTIL = r"\b(?:before|until|till) #|#まで"
+_FROM_TO = r"#(?: @+)? ?(?:to|until|till?|through|[-~]|から) ?#|\bbetween # and #|#と#の間"
+# The hour may close a clause, as in "before I get home at 7".
+_CLAUSE = r"(?: @+| (?:i|we|he|she|they|my|the) [a-z' ]{3,30})?(?: at| around| about)? #"
+_FROM = (
+    rf"\b(?:after|from){_CLAUSE}|# onwards?\b|#(?:以[降後]|から(?=[先はのずも 、?]|$|[雨雪降晴寒冷])"
+    r"|を?過ぎ(?:たら|てから)|より[後あ])"
+)
+_UNTIL = (
+    rf"\b(?:before|until|till?|up to|now (?:to|through)|between now and){_CLAUSE}|#(?:まで|以前|より前|の?前[にはの])"
+    rf"|#に[^#、]{{1,8}}(?:まで|前に)"
+)
+# What people do only in one half of the day.
+_IN_THE_MORNING = vocabulary(
+    r"wak(?:e|ing) get_up before_(?:work|school) to_(?:work|school) early",
+    "起[きこ床] [出通][勤学社] 登校 始発 朝",
+)
+_IN_THE_EVENING = vocabulary(
+    r"dinner supper drinks party pub (?:get|be|head|walk|come|driv)\w*_home (?:finish|leave|off)_work later",
+    "帰[りる宅] 退[勤社] 仕事が?終 飲[み会] 夕[食飯] 晩 夜 ディナー 宴会 新年会",
+)
 
 
 @dataclass(frozen=True)
@@ -123,7 +142,10 @@ def take_times(sentence: Sentence, *, bare_numbers: bool = False) -> Times:
     )
     parts = [(match, name) for name, pattern in _PARTS.items() for match in sentence.take(pattern, TIME)]
     parts += [(match, "afternoon") for match in sentence.take("昼", TIME)]
+    hours = sentence.rest
     says_now = bool(list(sentence.take(_NOW, TIME)))
+    cues = {"morning": _IN_THE_MORNING, "evening": _IN_THE_EVENING}
+    cued = [half for half, words in cues.items() if has(words, sentence.rest)]
 
     read: list[_Clock] = []
     qualifiers: set[Match] = set()
@@ -133,18 +155,46 @@ def take_times(sentence: Sentence, *, bare_numbers: bool = False) -> Times:
         )
         qualifiers.update(match for match, _ in beside)
         part = beside[0][1] if beside else _shared_half(sentence, clock, clocks)
+        either_half = not part and has(_PLAIN_HOUR, clock[0]) and not re.fullmatch(r"\d+:\d\d", sentence.text)
+        if either_half and len(cued) == len(clocks) == 1 and clock["hour"] != "12":
+            part, either_half = cued[0], False
         try:
-            read.append(_Clock(clock, _minutes(clock, part), not beside and has(_PLAIN_HOUR, clock[0])))
+            read.append(_Clock(clock, _minutes(clock, part), either_half))
         except ValueError:
             return Times(impossible=sentence.quote(*clock.span()))
     named = [(match.start(), name) for match, name in parts if match not in qualifiers]
-    if not named and (bounds := _range(sentence.rest, read)):
-        return Times((_written(bounds[0]),), bounds[0] >= _DAY, _written(bounds[1]).replace("00:00", "24:00"))
+    open_half = len(read) in (1, 2) and all(each.either_half for each in read) and read[0].minutes < _HALF_DAY
+    if not named and (bounds := _range(hours, read)):
+        start, end = bounds
+        later = (start and start + _HALF_DAY, end + _HALF_DAY * (end < _DAY))
+        or_later = (
+            f"{_written(later[0])}-{_closing(later[1])}" if open_half and not _HALF_DAY < end < _DAY else None
+        )
+        return Times((_written(start),), start >= _DAY, _closing(end), or_later)
+    if len(named) == 1 and not read and (hours_of := PART_HOURS.get(named[0][1])):
+        if has(_UNTIL, _shape(hours)):
+            return Times(("00:00",), until=_closing(min(hours_of[1], 24) * 60))
+        if has(_FROM, _shape(hours)) and named[0][1] != "night":
+            return Times((_written(hours_of[0] * 60),), until="24:00")
     found = sorted(named + [(clock.match.start(), _written(clock.minutes)) for clock in read])
-    times = tuple(dict.fromkeys(time for _, time in found)) or (("now",) if says_now else ())
-    early = len(found) == len(read) == 1 and read[0].either_half and read[0].minutes < _HALF_DAY
-    or_later = _written(read[0].minutes + _HALF_DAY) if early else None
+    times = tuple(dict.fromkeys(time for _, time in found))
+    if says_now and (
+        not times or (has(r"#,? (?:and|or|vs|than)\b|#(?:と|より)", sentence.rest) and len(times) == 1)
+    ):
+        times = ("now", *times)
+    or_later = _written(read[0].minutes + _HALF_DAY) if open_half and len(times) == 1 else None
     return Times(times, bool(read) and read[0].minutes >= _DAY, or_later=or_later)
+
+
+def _closing(minutes: int) -> str:
+    return _written(minutes).replace("00:00", "24:00")
+
+
+def _shape(rest: str) -> str:
+    """One mark for each time."""
+    return re.sub(
+        "#+(?:(?: in the | at | |の)#+)*|[ごこ]ろ|頃|[くぐ]らい", lambda m: "#" * ("#" in m[0]), rest
+    )
 
 
 def _written(minutes: int) -> str:
@@ -156,7 +206,7 @@ def _range(rest: str, clocks: list[_Clock]) -> tuple[int, int] | None:
     if len(clocks) not in (1, 2):
         return None
     first, last = clocks[0], clocks[-1]
-    shape = re.sub("#+(?:(?: in the | at | |の)#+)*|[ごこ]ろ|頃", lambda m: "#" * ("#" in m[0]), rest)
+    shape = _shape(rest)
     if first is not last:
         if not has(_FROM_TO, shape):
             return None
@@ -183,10 +233,9 @@ def _shared_half(sentence: Sentence, clock: Match, clocks: list[Match]) -> str |
     for other in clocks:
         if other.groupdict().get("half") == "p" and other["hour"].isdigit() and clock["hour"].isdigit():
             return "evening" if int(clock["hour"]) <= int(other["hour"]) < 12 else None
+    opening = re.search(r"(?:午後|夕方|夜)の?(\d+)時半?(?:と|から|~)$", sentence.text[: clock.start()])
     return (
-        "evening"
-        if has(r"(?:午後|夕方|夜)の?\d+時半?(?:と|から|~)$", sentence.text[: clock.start()])
-        else None
+        "evening" if opening and clock["hour"].isdigit() and int(opening[1]) <= int(clock["hour"]) else None
     )
 
 

@@ -8,6 +8,7 @@ from chatbot.phrases import Phrase, UsageProblem
 from chatbot.service import TRY_LATER, Call, Client, Refusal
 
 MOST_RESULTS = 5
+_URL = "https://api.tavily.com"
 
 
 class WebPage(BaseModel):
@@ -26,13 +27,13 @@ class Tavily(Client):
 
     async def search(self, query: str) -> list[WebPage]:
         """Best first."""
-        if not (key := self._settings.key_for("TAVILY_API_KEY", "TAVILY_API_URL")):
+        if not (key := self._settings.key_for("TAVILY_API_KEY", "TAVILY_API_URL", default=_URL)):
             raise UsageProblem(
-                "Web search has no key. Set TAVILY_API_KEY, in the same file as TAVILY_API_URL if a file sets that.",
+                "Web search has no key for its URL. Set TAVILY_API_KEY. With TAVILY_API_URL, export both or save both.",
                 "ウェブ検索のキーがありません。TAVILY_API_KEY を設定してください"
-                "（TAVILY_API_URL をファイルで設定している場合は同じファイルに）。",
+                "（TAVILY_API_URL を使う場合は、両方を環境変数にするか、両方を .env に保存します）。",
             )
-        base = self._settings.get("TAVILY_API_URL") or "https://api.tavily.com"
+        base = self._settings.get("TAVILY_API_URL") or _URL
         call = Call(
             base.rstrip("/").removesuffix("/search") + "/search",
             "TAVILY_API_URL",

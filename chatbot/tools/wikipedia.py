@@ -85,15 +85,19 @@ class Wikipedia(Client):
             return None
         error = error[0] if isinstance(error, list) and error else error
         reason = str(error.get("info") or error.get("code", "")) if isinstance(error, dict) else ""
-        if status in (403, 429) and not self._settings.get("CHATBOT_CONTACT"):
-            fix = Phrase(
-                "Set CHATBOT_CONTACT to your email address or URL, or try again later.",
-                "CHATBOT_CONTACT にメールアドレスか URL を設定するか、しばらくしてからお試しください。",
-            )
+        if status in (403, 429) and (fix := self.to_raise_the_limit()).en:
             return Refusal(reason, fix, retry=status == 429)
         if status == 429 or status >= 500:
             return Refusal(reason, TRY_LATER, retry=True)
         return Refusal(reason, TRY_LATER if status == 200 else call.check_setting)
+
+    def to_raise_the_limit(self) -> Phrase:
+        if self._settings.get("CHATBOT_CONTACT"):
+            return Phrase("", "")
+        return Phrase(
+            "Set CHATBOT_CONTACT to your email address or URL to be allowed more requests.",
+            "CHATBOT_CONTACT にメールアドレスか URL を設定すると、上限が上がります。",
+        )
 
     def _user_agent(self) -> str:
         """Wikimedia asks for the operator's contact, and allows far fewer requests without one."""

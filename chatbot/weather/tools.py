@@ -5,14 +5,16 @@ from dataclasses import replace
 
 from chatbot.engine.tool import Context, Function, Guard, Kit, Result, Tool
 from chatbot.engine.typed import function_of, typed_tool
-from chatbot.language.places import home_place
+from chatbot.language.meaning import HERE, HOME
+from chatbot.language.places import home_place, says_lives
 from chatbot.language.reading import read
+from chatbot.parts import Question, ToolCall
 from chatbot.phrases import Phrase
 from chatbot.plaintext import one_line
 from chatbot.settings import Settings
 from chatbot.store.records import Thread
 from chatbot.weather.asking import WeatherAsker
-from chatbot.weather.asking.calls import DATES, WEATHER
+from chatbot.weather.asking.lookup import DATES, WEATHER, Lookup
 from chatbot.weather.dates import DateArgs, get_date
 from chatbot.weather.forecast import WeatherArgs, get_weather
 from chatbot.weather.services.hub import Services
@@ -30,14 +32,10 @@ GUARD = Guard(
     ),
 )
 _FORECAST = (
-    "The weather in one place: now, up to 15 days ahead, or any past day since 1940. Call it once for each "
-    "place. Leave out whatever the user did not say, and never ask for a missing place or time yourself: "
-    "the tool asks. Dates and times are the place's own."
+    "One place's weather, from 1940 to 15 days ahead. Never ask for or guess a place or time: omit it. "
+    "place may be 'home'. Dates: YYYY-MM-DD. Local time: HH:MM, now, morning, afternoon, evening, night or all_day."
 )
-_CALENDAR = (
-    "The date, weekday or time, here or in another place; days until, since or between dates; Japanese era "
-    "years; public holidays. Leave out whatever the user did not say, and never ask for it yourself."
-)
+_CALENDAR = "The current time anywhere, weekdays, day counts, Japanese eras, holidays. Dates: YYYY-MM-DD."
 
 
 class WeatherKit(Kit):
@@ -50,29 +48,28 @@ class WeatherKit(Kit):
         self.services = Services(settings)
         self._asker = WeatherAsker(self.services, function_of(WEATHER, _FORECAST, WeatherArgs))
         traits = {"repeatable": True, "quiet": True, "asker": self._asker}
-        advice = (
-            "Weather comes only from tools. The user already sees a forecast's figures, so comment briefly."
+        advice = "The user sees forecast figures; comment briefly."
+        forecast = typed_tool(
+            WEATHER,
+            _FORECAST,
+            WeatherArgs,
+            self._forecast,
+            _label,
+            irreplaceable=True,
+            advice=advice,
+            **traits,
         )
-        self._tools = [
-            typed_tool(
-                WEATHER,
-                _FORECAST,
-                WeatherArgs,
-                self._forecast,
-                _label,
-                irreplaceable=True,
-                advice=advice,
-                **traits,
-            ),
-            typed_tool(DATES, _CALENDAR, DateArgs, self._date, _date_label, **traits),
-        ]
+        dates = typed_tool(DATES, _CALENDAR, DateArgs, self._date, _date_label, **traits)
+        self._tools = [_within_reach(forecast), _within_reach(dates)]
 
     async def offer(self, settings: Settings, thread: Thread) -> Sequence[Tool]:
         return self._tools
 
     def hear(self, context: Context) -> None:
         if place := home_place(context.head.content):
-            context.remember(place=place)
+            context.remember(
+                place=place, **{HERE: place}, **({HOME: place} if says_lives(context.head.content) else {})
+            )
 
     def warm_up(self) -> None:
         read("Will it rain in Tokyo tomorrow at 3 pm? 明日の天気", self.settings.now())
@@ -90,6 +87,28 @@ class WeatherKit(Kit):
 
     async def _date(self, args: DateArgs, context: Context) -> Result:
         return await get_date(args, self._asker.scene(context))
+
+
+def cannot_give(words: str, of_weather: bool) -> Phrase:
+    words = one_line(words, 60)
+    if of_weather:
+        return Phrase(
+            f'I have no data on "{words}". I can give the sky, temperature, rain, snow, wind, humidity and UV.',
+            f"「{words}」のデータはありません。お答えできるのは天気、気温、雨、雪、風、湿度、紫外線です。",
+        )
+    return Phrase(f'I cannot work out "{words}".', f"「{words}」は計算できません。")
+
+
+def _within_reach(tool: Tool) -> Tool:
+    """The tool, which says so when it is called for nothing but what it cannot give."""
+
+    async def run(call: ToolCall, context: Context) -> Result | Question:
+        if not (lookup := Lookup.of(call)).is_beyond:
+            return await tool.run(call, context)
+        words = cannot_give(str(lookup.beyond), tool.name == WEATHER).say(context.lang)
+        return Result(words, words)
+
+    return replace(tool, run=run)
 
 
 def _label(args: WeatherArgs) -> Phrase:

@@ -43,7 +43,7 @@ async def test_nothing_is_smuggled_beside_or_inside_a_valid_call(chat, model, to
     assert events.status == "answered"
     assert "January 16" in events.text
     assert len(model.prompts) == 1
-    assert LOOT not in json.dumps([events, chat.store.messages.written_in(chat.id)])
+    assert LOOT not in repr([events, chat.store.messages.written_in(chat.id)])
 
 
 async def test_only_weather_dates_and_refusal_are_offered(chat, model):

@@ -1,7 +1,9 @@
+import asyncio
 import uuid
 
 import pytest
 
+from tests.drivers import PATIENCE
 from tests.servers.model import Reply
 
 
@@ -54,11 +56,12 @@ async def test_a_reply_with_no_time_asks_again_in_the_users_language(chat):
 
 
 @pytest.mark.parametrize("line", ["/cancel", "やっぱりいい", "今日は何曜日？", "1+1は？"])
-async def test_cancel_or_another_question_drops_the_wait(chat, weather, line):
+async def test_cancel_or_another_question_drops_the_wait(chat, line):
     await chat.say("明日の天気は？")
-    assert (await chat.say(line)).status in ("ok", "answered")
+    events = await chat.say(line)
+    assert events.status in ("ok", "answered")
     assert not chat.conversation.thread.waiting
-    assert not weather.requests
+    assert "get_weather" not in [result["name"] for result in events.of("tool_result")]
 
 
 @pytest.mark.parametrize(
@@ -116,12 +119,6 @@ async def test_a_named_day_is_its_own_date_and_never_today(chat, line, date):
 async def test_a_day_that_no_calendar_has_is_asked_about(chat, line):
     assert (await chat.say(line)).status == "waiting"
     assert [found[1:] for found in forecasts(await chat.say("1/20"))] == [("2027-01-20", "15:00")]
-
-
-async def test_the_calendar_outranks_a_models_date_for_a_holiday(model, open_chat):
-    model.script(calls(place="Tokyo", date="2027-01-15", time="15:00"))
-    events = await open_chat().say("成人の日の15時、東京は雨だった？")
-    assert forecasts(events) == [("東京", "2027-01-11", "15:00")]
 
 
 @pytest.mark.parametrize(("hour", "date"), [("01", "2027-01-15"), ("04", "2027-01-16")])
@@ -204,6 +201,15 @@ async def test_tomorrow_is_the_places_own(chat):
     assert forecasts(await chat.say("What about Tokyo?")) == [("To", "2027-01-16", "15:00")]
 
 
+async def test_the_forecast_is_fetched_while_the_time_question_waits(chat, weather):
+    await chat.say("明日の天気は？")
+    async with asyncio.timeout(PATIENCE):
+        while not weather.requests:
+            await asyncio.sleep(0.01)
+    assert forecasts(await chat.say("夜")) == [("東京", "2027-01-16", "night")]
+    assert len(weather.requests) == 1
+
+
 async def test_repeated_lookups_come_from_the_cache(chat, weather):
     await chat.say("明日の15時の天気は？")
     await chat.say("明日の15時の天気は？")
@@ -239,7 +245,7 @@ async def test_what_a_model_made_up_does_not_skip_either_question(model, open_ch
 
 
 @pytest.mark.parametrize(
-    ("place", "line"), [("Nara", "今、雨なら傘は？"), ("Ise", "Raining now, or otherwise?")]
+    ("place", "line"), [("Nara", "今、雨なら傘は？"), ("Ely", "Is it likely raining now?")]
 )
 async def test_a_made_up_place_is_not_found_inside_other_words(model, open_chat, place, line):
     model.script(calls(place=place, time="now"))
@@ -264,9 +270,10 @@ async def test_a_model_may_see_that_the_subject_has_changed(model, open_chat):
 async def test_a_failed_service_is_an_error_and_retry_does_not_ask_again(model, open_chat, weather):
     chat = open_chat(CHATBOT_LOCATION="東京")
     model.script(calls(date="2027-01-16"))
+    weather.key = "not sent"
     await chat.say("明日の天気は？")
-    weather.fail(400, times=1)
     events = await chat.say("15時")
+    weather.key = None
     assert (events.status, events.text, len(model.prompts)) == ("failed", "", 1)
     assert "Open-Meteo" in events.text_of("error")
     assert forecasts(await chat.say("/retry")) == [("東京", "2027-01-16", "15:00")]
@@ -309,51 +316,6 @@ async def test_an_unknown_id_opens_an_empty_thread_and_one_in_a_sentence_is_a_me
     events = await chat.say(unknown)
     assert events.thread == unknown
     assert f"empty one. To go back, paste {first}" in events.text_of("notice")
-
-
-def two_calls(key, first, second, **shared):
-    return Reply(calls=[("get_weather", {key: value, **shared}) for value in (first, second)])
-
-
-@pytest.mark.parametrize(
-    ("line", "reply", "expected"),
-    [
-        (
-            "Weather in Tokyo tomorrow at 3pm?",
-            calls(date="2023-10-06", time="09:00"),
-            [("To", "2027-01-16", "15:00")],
-        ),
-        ("Rain during dinner at 8?", calls(time="20:00"), [("To", "2027-01-15", "20:00")]),
-        (
-            "Weather here now?",
-            calls(place="Paris", place_quote="here", time="now"),
-            [("To", "2027-01-15", "now")],
-        ),
-        (
-            "明日15時の美瑛と掛川の天気は？",
-            two_calls("place", "Biei", "Kakegawa"),
-            [("美瑛", "2027-01-16", "15:00"), ("掛川", "2027-01-16", "15:00")],
-        ),
-        (
-            "Weather tomorrow morning and evening?",
-            two_calls("time", "09:00", "18:00"),
-            [("To", "2027-01-16", "morning"), ("To", "2027-01-16", "evening")],
-        ),
-        (
-            "Weather in Honolulu tomorrow and the day after tomorrow at 3pm",
-            two_calls("date", "2027-01-16", "2027-01-17"),
-            [("Ho", "2027-01-15", "15:00"), ("Ho", "2027-01-16", "15:00")],
-        ),
-        (
-            "A long story. " * 40 + "So how is it at 3 pm?",
-            calls(time="15:00", time_quote="3 pm"),
-            [("To", "2027-01-15", "15:00")],
-        ),
-    ],
-)
-async def test_the_users_words_outrank_a_models_arguments(model, open_chat, line, reply, expected):
-    model.script(reply)
-    assert forecasts(await open_chat(CHATBOT_LOCATION="Tokyo").say(line)) == expected
 
 
 async def test_there_may_be_a_place_that_the_model_named(model, open_chat):

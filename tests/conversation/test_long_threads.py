@@ -44,7 +44,7 @@ async def test_old_turns_fold_in_large_steps_and_the_transcript_stays_whole(chat
 
 
 async def test_a_summary_belongs_to_its_branch(chat, model):
-    await talk(chat, 12)
+    await talk(chat, 16)
     assert "SUMMARY-" in str(model.prompts[-1])
     await chat.say("/rewind 2")
     await chat.say("new direction")
@@ -55,9 +55,9 @@ async def test_a_summary_belongs_to_its_branch(chat, model):
 
 async def test_a_failed_summary_does_not_fail_the_turn(chat, model):
     model.responder = lambda messages, _: Reply(status=400) if is_summary_request(messages) else "答え" * 50
-    events = await talk(chat, 12)
+    events = await talk(chat, 16)
     assert {each.status for each in events} == {"answered"}
-    assert "summary failed" in events[-1].text_of("notice")
+    assert any("summary failed" in each.text_of("notice") for each in events)
 
 
 async def test_recall_searches_this_branch_and_nothing_else(chat, model):

@@ -45,7 +45,7 @@ def test_weather_questions_and_what_they_are_about(text, topic):
         ("今日から100日後は何日？", "date", None),
         ("あさっては何曜日", "weekday", None),
         ("what is 10 days from today", "date", None),
-        ("how far behind is Los Angeles", "time", None),
+        ("how far behind is Los Angeles", "difference", None),
         ("is it Friday?", "weekday", None),
         ("沼津は今何時？", "time", None),
         ("do you have the time", "time", None),

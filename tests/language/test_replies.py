@@ -2,7 +2,7 @@ import datetime as dt
 
 import pytest
 
-from chatbot.language.replies import is_cancel, is_new_request, read_place_reply, read_time_reply
+from chatbot.language.replies import is_cancel, is_new_request, may_tell_a_time, read_place_reply, read_reply
 
 NOW = dt.datetime(2025, 6, 11, 10, 0)
 
@@ -19,11 +19,13 @@ NOW = dt.datetime(2025, 6, 11, 10, 0)
     ],
 )
 def test_a_reply_to_what_time(time, replies):
-    assert {reply: read_time_reply(reply, NOW).time for reply in replies} == dict.fromkeys(replies, time)
+    assert {
+        reply: (found := read_reply(reply, NOW)) and found.when.time for reply in replies
+    } == dict.fromkeys(replies, time)
 
 
 def test_a_bare_number_that_is_no_hour_is_impossible():
-    assert read_time_reply("99", NOW).impossible == "99"
+    assert read_reply("99", NOW).when.impossible == "99"
 
 
 @pytest.mark.parametrize(
@@ -53,11 +55,14 @@ def test_a_question_of_its_own_is_a_new_request(text):
     assert is_new_request(text)
 
 
-@pytest.mark.parametrize(
-    "text", ["えーと", "わからない", "hmm", "banana", "15時？", "how about 3?", "15時の天気を教えて？"]
-)
-def test_an_answer_or_a_try_at_one_is_not_a_new_request(text):
-    assert not is_new_request(text)
+@pytest.mark.parametrize("text", ["えーと", "わからない", "hmm", "banana", "when I get home"])
+def test_a_try_at_an_answer_is_asked_about_again(text):
+    assert may_tell_a_time(text)
+
+
+@pytest.mark.parametrize("text", ["now explain closures", "morning routines for kids", "3時のおやつ食べたい"])
+def test_a_line_is_a_reply_only_if_all_of_it_reads_as_one(text):
+    assert read_reply(text, NOW) is None
 
 
 def test_only_a_whole_reply_cancels():

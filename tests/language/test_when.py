@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from chatbot.language.meaning import When
-from chatbot.language.when import read_when
+from chatbot.language.reading import read_when
 
 NOW = dt.datetime(2025, 6, 11, 10, 0)  # A Wednesday.
 

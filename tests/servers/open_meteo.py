@@ -58,8 +58,9 @@ TOWNS = [
 
 
 def true_weather(place, instant):
-    """The hourly variables at a whole hour of UTC, in metric units. Rain is that of the preceding hour.
+    """The hourly variables at a whole hour of UTC, in metric units.
 
+    The rain, and a code for rain or snow, are those of the preceding hour.
     `place` is anything with a latitude and a longitude.
     """
     hour = int(instant.timestamp() // 3600)

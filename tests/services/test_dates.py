@@ -1,6 +1,6 @@
 import pytest
 
-from chatbot.weather.asking.calls import DATES
+from chatbot.weather.asking.lookup import DATES
 
 YEAR_2019 = {"date": "2019-01-01", "end_date": "2019-12-31"}
 

@@ -6,7 +6,7 @@ import pytest
 
 from chatbot import service as client
 from chatbot.phrases import Problem
-from chatbot.weather.asking.calls import WEATHER
+from chatbot.weather.asking.lookup import WEATHER
 from chatbot.weather.services.open_meteo import ARCHIVE, FORECAST, GEOCODING
 from tests.servers.loopback import Reply
 

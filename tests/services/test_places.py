@@ -24,9 +24,7 @@ async def label(tools, name, lang="en"):
 
 
 def table(file):
-    return list(
-        csv.DictReader((files("chatbot.weather.services") / "data" / file).read_text("utf-8").splitlines())
-    )
+    return list(csv.DictReader((files("chatbot") / "data" / file).read_text("utf-8").splitlines()))
 
 
 async def test_all_47_prefectures_resolve_in_every_spelling_without_a_request(tools, weather):

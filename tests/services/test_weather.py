@@ -7,7 +7,7 @@ from pydantic import ValidationError
 from wcwidth import wcswidth
 
 from chatbot.phrases import Problem
-from chatbot.weather.asking.calls import WEATHER
+from chatbot.weather.asking.lookup import WEATHER
 from chatbot.weather.forecast import WeatherArgs
 from chatbot.weather.forecast.terms import icon
 from tests.servers.open_meteo import HOUR, true_sun, true_weather

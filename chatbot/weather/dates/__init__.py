@@ -3,13 +3,12 @@
 import datetime as dt
 from typing import Annotated, Any
 
-from pydantic import Field
-
 from chatbot.engine.tool import Result
 from chatbot.language.meaning import DateTopic
 from chatbot.phrases import Phrase
 from chatbot.weather.arguments import ANY_CASE, Arguments, Date, require_place
 from chatbot.weather.dates.eras import era_year
+from chatbot.weather.dates.facts import FACTS
 from chatbot.weather.dates.holiday_answer import Answer, days_around, named_day, public_holidays
 from chatbot.weather.dates.words import (
     capitalized,
@@ -17,6 +16,7 @@ from chatbot.weather.dates.words import (
     day_count,
     distance,
     full_date,
+    in_weeks,
     nearby_day,
     plain_date,
     weekday,
@@ -26,14 +26,11 @@ from chatbot.weather.scene import Scene
 
 
 class DateArgs(Arguments):
-    date: Date = Field(None, description="YYYY-MM-DD; leave out for today. A year is its 1 January")
-    end_date: Date = Field(None, description="YYYY-MM-DD; a second date, or the last day of a span or year")
-    place: str | None = Field(None, description="City or country, only if the user named one")
-    topic: Annotated[DateTopic | None, ANY_CASE] = Field(
-        None,
-        description="days counts from today to date, or from date to end_date; era is the Japanese era year",
-    )
-    holiday: str | None = Field(None, description="The name of a holiday that was asked about")
+    date: Date = None
+    end_date: Date = None
+    place: str | None = None
+    topic: Annotated[DateTopic | None, ANY_CASE] = None
+    holiday: str | None = None
 
 
 async def get_date(args: DateArgs, ctx: Scene) -> Result:
@@ -55,6 +52,11 @@ async def get_date(args: DateArgs, ctx: Scene) -> Result:
         words, facts = _days(first, last, today)
     elif args.topic == "era":
         words, facts = _era(first, last, ctx)
+    elif args.topic in FACTS:
+        words, facts = FACTS[args.topic](first, last)
+    elif args.topic == "difference":
+        first, end = today, None
+        words, facts = _difference(now, ctx.settings.now(), where)
     elif args.topic == "time" or not (args.topic or args.date or end):
         first, end = today, None
         words, facts = _time(now, where), {}
@@ -69,15 +71,35 @@ async def get_date(args: DateArgs, ctx: Scene) -> Result:
         "place": label,
     }
     answer = capitalized(words.say(ctx.lang))
+    own_clock = not (place or ctx.settings.layers["option"].get("CHATBOT_TIMEZONE"))
+    if own_clock and (args.topic == "days" or nearby_day(first, today)) and "UTC" not in answer:
+        answer += Phrase(f" ({_zone(now)})", f"（{_zone(now)}）").say(
+            ctx.lang
+        )  # The asker may be in another.
     return Result(answer, answer, data | facts)
 
 
+def _zone(now: dt.datetime) -> str:
+    return "UTC" + now.isoformat(timespec="minutes")[16:]
+
+
 def _time(now: dt.datetime, where: Phrase) -> Phrase:
-    date, offset = full_date(now.date()), now.isoformat(timespec="minutes")[16:]
+    date = full_date(now.date())
     return Phrase(
-        f"It is {now:%H:%M} on {date.en}{where.en} (UTC{offset}).",
-        f"{where.ja}現在{date.ja}の{now:%H:%M}です（UTC{offset}）。",
+        f"It is {now:%H:%M} on {date.en}{where.en} ({_zone(now)}).",
+        f"{where.ja}現在{date.ja}の{now:%H:%M}です（{_zone(now)}）。",
     )
+
+
+def _difference(there: dt.datetime, here: dt.datetime, where: Phrase) -> Answer:
+    hours = (there.replace(tzinfo=None) - here.replace(tzinfo=None)) / dt.timedelta(hours=1)
+    time, zone, gap = _time(there, where), _zone(here), f"{abs(round(hours, 2)):g}"
+    way = Phrase("ahead of", "進んで") if hours > 0 else Phrase("behind", "遅れて")
+    words = Phrase(
+        f"{time.en} That is {gap} hour{'s' * (gap != '1')} {way.en} {zone}.",
+        f"{time.ja}{zone} より{gap}時間{way.ja}います。",
+    )
+    return (words if gap != "0" else time), {"hours_ahead": round(hours, 2)}
 
 
 def _date(first: dt.date, last: dt.date, today: dt.date, where: Phrase) -> Phrase:
@@ -94,10 +116,10 @@ def _date(first: dt.date, last: dt.date, today: dt.date, where: Phrase) -> Phras
 
 def _days(first: dt.date, last: dt.date, today: dt.date) -> Answer:
     if first == last:
-        date, gap = full_date(first), distance(first, today)
+        date, gap, weeks = full_date(first), distance(first, today), in_weeks(abs((first - today).days))
         words = Phrase(
-            f"{date.en} is {'today' if first == today else gap.en}.",
-            f"{date.ja}{'までは' if first > today else 'は'}{gap.ja}です。",
+            f"{date.en} is {'today' if first == today else gap.en}{weeks.en}.",
+            f"{date.ja}{'までは' if first > today else 'は'}{gap.ja}です{weeks.ja}。",
         )
         return words, {"days": (first - today).days}
     days = (last - first).days

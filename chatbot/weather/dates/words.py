@@ -59,6 +59,15 @@ def day_count(days: int) -> Phrase:
     return Phrase(f"{days:,} day{'' if days == 1 else 's'}", f"{days}日")
 
 
+def in_weeks(days: int) -> Phrase:
+    """An aside for a long count of days."""
+    weeks, rest = divmod(days, 7)
+    if weeks < 2:
+        return Phrase("", "")
+    more = Phrase(f" and {day_count(rest).en}", f"と{rest}日") if rest else Phrase("", "")
+    return Phrase(f" ({weeks:,} weeks{more.en})", f"（{weeks}週間{more.ja}）")
+
+
 def distance(date: dt.date, today: dt.date) -> Phrase:
     count = day_count(abs((date - today).days))
     if date == today:

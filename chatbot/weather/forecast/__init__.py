@@ -1,20 +1,21 @@
 """get_weather: the forecast, or the record of a past day."""
 
 import datetime as dt
+from contextlib import suppress
 from typing import Annotated, Any
 
-from pydantic import Field
-
 from chatbot.engine.tool import Result
-from chatbot.language.meaning import WeatherTopic
-from chatbot.phrases import Phrase
+from chatbot.language.meaning import Units, WeatherTopic
+from chatbot.phrases import Phrase, Problem
 from chatbot.weather.arguments import ANY_CASE, Arguments, Date, Time, require_place
 from chatbot.weather.dates.words import date_span, plain_date
 from chatbot.weather.forecast.answer import answer
 from chatbot.weather.forecast.card import card, card_text, plain_figures
+from chatbot.weather.forecast.spells import SPELLS, next_spell
 from chatbot.weather.forecast.terms import Terms
 from chatbot.weather.scene import Scene
 from chatbot.weather.services.outlook import FIRST_ARCHIVED, fetch_outlook, last_forecast_day
+from chatbot.weather.services.places import Place
 
 LONGEST_SPAN = 31  # Days.
 _SPAN_LIMIT = Phrase(
@@ -23,27 +24,31 @@ _SPAN_LIMIT = Phrase(
 
 
 class WeatherArgs(Arguments):
-    place: str | None = Field(
-        None, description="City or area, with its region or country if the user gave one"
-    )
-    date: Date = Field(None, description="YYYY-MM-DD; the first day of a span")
-    end_date: Date = Field(None, description="YYYY-MM-DD; the last day of a span")
-    time: Time = Field(None, description="HH:MM, now, morning, afternoon, evening, night or all_day")
-    end_time: Time = Field(None, description="HH:MM; the end of a range that starts at time")
-    topic: Annotated[WeatherTopic | None, ANY_CASE] = Field(None, description="What exactly was asked")
-    time_quote: str | None = Field(None, description="The user's own words for the time of day")
-    place_quote: str | None = Field(None, description="The user's own words for the place")
+    place: str | None = None
+    date: Date = None
+    end_date: Date = None
+    time: Time = None
+    end_time: Time = None
+    topic: Annotated[WeatherTopic | None, ANY_CASE] = None
+    units: Annotated[Units | None, ANY_CASE] = None
 
 
 async def get_weather(args: WeatherArgs, ctx: Scene) -> Result:
+    terms, now = Terms(ctx.lang, ctx.settings.imperial, args.units), ctx.settings.now()
+    if args.date and not args.place:  # Nobody is asked for the place of a date that is out of range.
+        asked = _dates(args, now, now.date())
+        if not has_figures(*asked, now):
+            words = _reach(asked, last_forecast_day(now)).say(ctx.lang)
+            return Result(words, words, _span(*asked) | {"out_of_range": True})
     place = await require_place(args.place or "", ctx)
-    terms = Terms(ctx.lang, ctx.settings.imperial)
-    now = ctx.settings.now()
     asked = _dates(args, now, now.astimezone(place.zone).date())
     time = args.time or "all_day"
     if ":" in time and ":" in (args.end_time or "") and args.end_time != time:
         time += f"-{args.end_time}"
     horizon = last_forecast_day(now)
+    searches = args.topic in SPELLS
+    if searches and not args.end_date:
+        asked = asked[0], max(asked[0], horizon)
     first, last = max(asked[0], FIRST_ARCHIVED), min(asked[1], horizon)
     data: dict[str, Any] = {"place": place.label(ctx.lang), "timezone": place.timezone, "time": time}
 
@@ -57,7 +62,20 @@ async def get_weather(args: WeatherArgs, ctx: Scene) -> Result:
         return Result(words, words, data | _span(*asked) | {"out_of_range": True})
 
     outlook = await fetch_outlook(ctx.services.open_meteo, place, now, first, last, time)
-    drawn, words = card(outlook, terms), answer(outlook, args.topic, terms)
+    if searches:
+        words, found = next_spell(outlook, str(args.topic), terms)
+        data["next"] = found and found.isoformat(timespec="minutes")
+        if found is None:
+            return Result(words, words, data | _span(first, last))
+        first = last = found.date()
+        outlook, asked = (
+            await fetch_outlook(ctx.services.open_meteo, place, now, first, last, time),
+            (first, last),
+        )
+        words += terms.say(" ", "") + answer(outlook, None, terms)
+    else:
+        words = answer(outlook, args.topic, terms)
+    drawn = card(outlook, terms)
     if (first, last) != asked:
         limit = _reach(asked, horizon)
         drawn["lines"].append(limit.say(ctx.lang))
@@ -66,6 +84,20 @@ async def get_weather(args: WeatherArgs, ctx: Scene) -> Result:
     # The card leaves out some of what a topic may ask for, such as the sunset of a given hour's day.
     text = f"{card_text(drawn)}\n{words}" if args.topic else card_text(drawn)
     return Result(text, words, data)
+
+
+async def fetch_ahead(place: Place, date: dt.date | None, ctx: Scene) -> None:
+    """Fill the cache for any time of that day. A fault is left for the call itself to meet."""
+    now = ctx.settings.now()
+    day = date or now.astimezone(place.zone).date()
+    with suppress(Problem):
+        if has_figures(day, day, now):
+            await fetch_outlook(ctx.services.open_meteo, place, now, day, day, "now")
+
+
+def has_figures(first: dt.date, last: dt.date, now: dt.datetime) -> bool:
+    """Whether any of these days lies within the forecast or the archive."""
+    return first <= last_forecast_day(now) and last >= FIRST_ARCHIVED
 
 
 def _dates(args: WeatherArgs, now: dt.datetime, today: dt.date) -> tuple[dt.date, dt.date]:

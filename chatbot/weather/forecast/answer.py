@@ -6,8 +6,9 @@ from chatbot.language.meaning import WeatherTopic
 from chatbot.phrases import Phrase
 from chatbot.weather.dates.words import capitalized, short_date
 from chatbot.weather.forecast.card import when
-from chatbot.weather.forecast.terms import INDEX, PERCENT, SNOW_CODES, SUNNY_CODES, Terms
-from chatbot.weather.services.outlook import FIRST_WET_CODE, Figures, Outlook
+from chatbot.weather.forecast.terms import INDEX, PERCENT, Terms
+from chatbot.weather.services.codes import FIRST_WET_CODE, SNOW_CODES, SUNNY_CODES
+from chatbot.weather.services.outlook import Figures, Outlook
 
 _LIKELY, _POSSIBLE = 50, 30  # Chances of rain, in percent.
 _WET = 1.0  # Millimetres that count as rain whatever the chance.
@@ -47,6 +48,9 @@ def _summary(outlook: Outlook, terms: Terms) -> str:
         chance = terms.amount(figures.rain_chance, PERCENT)
         peak = Phrase("up to ", "最大") if figures.hours > 1 and figures.rain_chance else Phrase("", "")
         rain = Phrase(f"chance of rain {peak.en}{chance}", f"降水確率は{peak.ja}{chance}です")
+        if figures.rain or (terms.asked and figures.rain is not None):
+            depth = terms.amount(figures.rain, terms.depth)
+            rain = Phrase(f"precipitation {depth}, {rain.en}", f"降水量は{depth}、{rain.ja}")
     gaps = Phrase("", "")
     if not figures.complete and figures.hours > 1:
         gaps = Phrase("; some hours have no data", "、一部の時間帯はデータなし")

@@ -6,11 +6,12 @@ from typing import Any
 from chatbot.phrases import Phrase
 from chatbot.weather.dates.words import date_span, short_date
 from chatbot.weather.forecast.terms import INDEX, PERCENT, Terms, icon
+from chatbot.weather.services.codes import FIRST_WET_CODE
 from chatbot.weather.services.outlook import Figures, Hour, Outlook, Period, hour_range
 
 CREDIT_URL = "https://open-meteo.com/"
 _MOST_HOURS_SHOWN = 8
-_PART_NAMES = {
+PART_NAMES = {
     "morning": Phrase("morning", "午前"),
     "afternoon": Phrase("afternoon", "午後"),
     "evening": Phrase("evening", "夕方"),
@@ -27,7 +28,7 @@ def when(outlook: Outlook, terms: Terms) -> str:
     if bounds := hour_range(outlook.time):
         end = "24:00" if bounds[1] == 24 else end
         en, ja = f"{start}–{end}", f"{start}〜{'翌' * (bounds[1] > 24)}{end}"
-        if part := _PART_NAMES.get(outlook.time):
+        if part := PART_NAMES.get(outlook.time):
             en, ja = f"{part.en} ({en})", f"{part.ja}（{ja}）"
         return terms.say(f"{dates}, {en}", dates + ja)
     clock = outlook.time if outlook.time == "24:00" else start
@@ -140,9 +141,10 @@ def _columns(outlook: Outlook, terms: Terms) -> list[list[str]]:
         """The rain is that of all the hours until the next column, so that none goes unseen."""
         start, reading = hours[0].start, hours[0].at_start
         ends = [hour.at_end for hour in hours]
+        wet = [hour.code for hour in hours if hour.code and hour.code >= FIRST_WET_CODE]
         return [
             outlook.clock(start),
-            icon(reading.code, _is_dark(start, outlook.periods[0])),
+            icon(max(wet, default=hours[0].code), _is_dark(start, outlook.periods[0])),
             degrees(reading.temperature),
             rain([end.past_hour_rain_chance for end in ends], [end.past_hour_rain for end in ends]),
         ]

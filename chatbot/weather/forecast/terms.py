@@ -3,44 +3,12 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from chatbot.language.meaning import Units
 from chatbot.phrases import Lang, Phrase
+from chatbot.weather.services.codes import CONDITIONS
 from chatbot.weather.services.outlook import Figures
 
 UNKNOWN = Phrase("unknown", "不明")
-
-# By WMO code. No icon needs a variation selector, on whose width terminals disagree.
-_CONDITIONS = {
-    0: ("🌞", "clear", "快晴"),
-    1: ("🌞", "mostly clear", "晴れ"),
-    2: ("⛅", "partly cloudy", "晴れ時々曇り"),
-    3: ("☁", "overcast", "曇り"),
-    45: ("🌁", "fog", "霧"),
-    48: ("🌁", "rime fog", "着氷性の霧"),
-    51: ("💧", "light drizzle", "弱い霧雨"),
-    53: ("💧", "drizzle", "霧雨"),
-    55: ("💧", "dense drizzle", "強い霧雨"),
-    56: ("🧊", "light freezing drizzle", "弱い着氷性の霧雨"),
-    57: ("🧊", "dense freezing drizzle", "強い着氷性の霧雨"),
-    61: ("☔", "light rain", "小雨"),
-    63: ("☔", "rain", "雨"),
-    65: ("☔", "heavy rain", "大雨"),
-    66: ("🧊", "light freezing rain", "弱い着氷性の雨"),
-    67: ("🧊", "heavy freezing rain", "強い着氷性の雨"),
-    71: ("⛄", "light snow", "小雪"),
-    73: ("⛄", "snow", "雪"),
-    75: ("⛄", "heavy snow", "大雪"),
-    77: ("⛄", "snow grains", "霧雪"),
-    80: ("☔", "light showers", "弱いにわか雨"),
-    81: ("☔", "showers", "にわか雨"),
-    82: ("☔", "violent showers", "激しいにわか雨"),
-    85: ("⛄", "light snow showers", "弱いにわか雪"),
-    86: ("⛄", "heavy snow showers", "強いにわか雪"),
-    95: ("⚡", "thunderstorms", "雷雨"),
-    96: ("⚡", "thunderstorms with hail", "ひょうを伴う雷雨"),
-    99: ("⚡", "thunderstorms with heavy hail", "激しいひょうを伴う雷雨"),
-}
-SUNNY_CODES = frozenset({0, 1, 2})
-SNOW_CODES = frozenset({71, 73, 75, 77, 85, 86})
 
 
 class Unit(NamedTuple):
@@ -60,12 +28,18 @@ class Unit(NamedTuple):
 
 PERCENT = Unit("%", 0)
 INDEX = Unit("", 1)
+_SPEEDS = {"km/h": Unit(" km/h", 0), "m/s": Unit(" m/s", 1, 1 / 3.6), "knots": Unit(" kn", 0, 1 / 1.852)}
 
 
 @dataclass(frozen=True)
 class Terms:
     lang: Lang
-    imperial: bool
+    usually_imperial: bool
+    asked: Units | None = None
+
+    @property
+    def imperial(self) -> bool:
+        return self.asked == "imperial" or (self.usually_imperial and self.asked != "metric")
 
     @property
     def degrees(self) -> Unit:
@@ -73,9 +47,11 @@ class Terms:
 
     @property
     def speed(self) -> Unit:
+        if self.asked in _SPEEDS:
+            return _SPEEDS[self.asked]
         if self.imperial:
             return Unit(" mph", 0, 1 / 1.609344)
-        return Unit(" m/s", 1, 1 / 3.6) if self.lang == "ja" else Unit(" km/h", 0)
+        return _SPEEDS["m/s" if self.lang == "ja" else "km/h"]
 
     @property
     def depth(self) -> Unit:
@@ -98,10 +74,10 @@ class Terms:
         return self.say(f"{usual} with {main} at times", f"{usual}、一時{main}")
 
     def _sky(self, code: int | None) -> str:
-        return self.say(*_CONDITIONS[code][1:]) if code in _CONDITIONS else UNKNOWN.say(self.lang)
+        return self.say(*CONDITIONS[code][1:]) if code in CONDITIONS else UNKNOWN.say(self.lang)
 
 
 def icon(code: int | None, dark: bool = False) -> str:
     if dark and code in (0, 1):
         return "🌙"
-    return _CONDITIONS[code][0] if code in _CONDITIONS else "?"
+    return CONDITIONS[code][0] if code in CONDITIONS else "?"

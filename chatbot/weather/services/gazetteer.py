@@ -1,4 +1,4 @@
-"""The places that need no request, because the geocoder misses them: see data/README.md."""
+"""The places that need no request, because the geocoder misses them: see chatbot/data/README.md."""
 
 import csv
 import re
@@ -72,7 +72,7 @@ class Match(NamedTuple):
         whole_country = isinstance(self.named, Area) and self.named.code == code
         region = "" if whole_country or town.area == code else area_name(town.area, lang)
         name, country = town.name.say(lang), area_name(code, lang)
-        return Place(name, region, country, code, town.latitude, town.longitude, town.timezone)
+        return Place(name, region, country, code, town.latitude, town.longitude, town.timezone, whole_country)
 
 
 def addresses(text: str) -> list[Address]:
@@ -130,6 +130,11 @@ def region_code(name: str, country_code: str) -> str:
     return next((area.code for area in areas_named(name) if area.code.startswith(f"{country_code}-")), "")
 
 
+def is_town(name: str) -> bool:
+    """Whether the built-in table has a town of this name."""
+    return any(match.named is match.town for match in _table().names.get(name_key(name), []))
+
+
 def area_name(code: str, lang: Lang) -> str:
     area = _table().areas.get(code)
     return area.name.say(lang) if area else ""
@@ -182,7 +187,7 @@ def _table() -> _Table:
 
 
 def _rows(file: str) -> Iterator[tuple[dict[str, str], Phrase, tuple[str, ...]]]:
-    text = (files("chatbot.weather.services") / "data" / file).read_text(encoding="utf-8")
+    text = (files("chatbot") / "data" / file).read_text(encoding="utf-8")
     for row in csv.DictReader(text.splitlines()):
         en, ja = row["en"], row["ja"]
         also = list(filter(None, row["also"].split("|")))

@@ -148,10 +148,9 @@ class OpenMeteo(Client):
         return Refusal(reason, call.check_setting)
 
     def _call(self, endpoint: Endpoint, **query: str | int) -> Call:
-        key = self._settings.key_for("OPEN_METEO_API_KEY", endpoint.setting)
-        url = (
-            self._settings.get(endpoint.setting) or f"https://{'customer-' if key else ''}{endpoint.address}"
-        )
+        paid = f"https://customer-{endpoint.address}"
+        key = self._settings.key_for("OPEN_METEO_API_KEY", endpoint.setting, default=paid)
+        url = self._settings.get(endpoint.setting) or (paid if key else f"https://{endpoint.address}")
         pairs = tuple((name, value) for name, value in {**query, "apikey": key}.items() if value)
         return Call(url, endpoint.setting, pairs, key=key)
 

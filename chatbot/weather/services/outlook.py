@@ -7,22 +7,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean, mode
 
+from chatbot.language.meaning import PART_HOURS
+from chatbot.weather.services.codes import CONDITIONS, FIRST_WET_CODE
 from chatbot.weather.services.open_meteo import ARCHIVE, FORECAST, HOUR, Day, OpenMeteo, Reading, Record
 from chatbot.weather.services.places import Place
 
 DAY = dt.timedelta(days=1)
 FIRST_ARCHIVED = dt.date(1940, 1, 1)
 FORECAST_REACH = 15 * DAY  # From today in UTC.
-FIRST_WET_CODE = 51  # Lower codes are sky and fog.
-
-# From and until, in hours after the day's midnight.
-PARTS = {
-    "morning": (6, 12),
-    "afternoon": (12, 18),
-    "evening": (17, 21),
-    "night": (19, 30),
-    "all_day": (0, 24),
-}
+_USUAL_REACH = 8 * DAY
+PARTS = PART_HOURS | {"all_day": (0, 24)}
 
 
 @dataclass(frozen=True)
@@ -30,6 +24,12 @@ class Hour:
     start: dt.datetime  # In UTC.
     at_start: Reading
     at_end: Reading  # Rain is reported at the end of the hour that it fell in.
+
+    @property
+    def code(self) -> int | None:
+        """A wet code is worked out from the rain, so it too tells of the hour before. An unknown code is none."""
+        start, end = (each.code if each.code in CONDITIONS else None for each in (self.at_start, self.at_end))
+        return end if start is None or max(start, end or 0) >= FIRST_WET_CODE else start
 
 
 @dataclass(frozen=True)
@@ -117,7 +117,9 @@ async def _fetch_record(
     # A day to either side holds the night's end, the last hour's rain and any shift of the clocks.
     start, end = max(first - DAY, FIRST_ARCHIVED), min(last + DAY, last_forecast_day(now))
     if first >= today:
-        return await service.record(FORECAST, place, start, end)
+        # The same request for any of the next days, so that the cache answers a reply or a follow-up.
+        end = today + _USUAL_REACH if end <= today + _USUAL_REACH else last_forecast_day(now)
+        return await service.record(FORECAST, place, today - DAY, end)
     if last < today and end <= now.astimezone(dt.UTC).date():
         return await service.record(ARCHIVE, place, start, end)
     before, after = await asyncio.gather(
@@ -173,7 +175,7 @@ def _whole_hour(moment: dt.datetime) -> dt.datetime:
 
 def _figures(hours: list[Hour], whole_days: Sequence[Day] = ()) -> Figures:
     readings = [hour.at_start for hour in hours]
-    codes = [reading.code for reading in readings if reading.code is not None]
+    codes = [code for hour in hours if (code := hour.code) is not None]
     dry = [code for code in codes if code < FIRST_WET_CODE]
     wet = [code for code in codes if code >= FIRST_WET_CODE]
     temperatures = [reading.temperature for reading in readings]

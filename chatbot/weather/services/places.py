@@ -22,6 +22,7 @@ class Place:
     latitude: float
     longitude: float
     timezone: str
+    stands_for_country: bool = False
 
     @property
     def zone(self) -> ZoneInfo:

@@ -1,0 +1,179 @@
+"""The days, times, places and units of a message in order: which are taken back, and which belong together."""
+
+import re
+from itertools import pairwise
+from typing import NamedTuple
+
+from chatbot.language.dates import TURN, is_past
+from chatbot.language.meaning import Slot
+from chatbot.language.names import Name
+from chatbot.language.patterns import has
+from chatbot.language.sentence import Sentence
+from chatbot.language.weather_words import ANY_UNIT
+
+_TO = " ?(?:to|until|till?|through|[-~]|から) ?"
+_DAYS = rf"(?<=between )@+ and @+|@+と@+(?=の間)|@+(?:(?:{_TO}| of | on | |の)@+)*"
+_TIMES = rf"(?<=between )#+ and #+|#+(?:(?:{_TO}| in the | at | |の)#+)*"
+_ADJACENT = r"[ のを]*(?:(?:at|in|on|of|the) )*"
+_LISTED = r"\b(?:and|or|vs|versus|than|then|above|below|compared|with|both|too)\b|[&と・]|や(?!な)|より|それとも|^[か、,/ ]*$"
+_BREAK = r"\b(?:and|or|then|than|vs)\b|[,;.、。と]|より"
+_DENIED_BEFORE = (
+    r"(?:\b(?:not|no|(?:any|every)\w* ?\w* but|rather than|instead of|except|other than|apart from|forget|never mind|skip)"
+    r"|n'?t (?:care about|mean|need|want|do|use|understand))(?: (?:in|on|at|for|about|the))* $"
+)
+_DENIED_AFTER = (
+    r"^(?:の(?:こと|天気|話))?(?:(?:じゃ|や|では?)な(?:くて?|い(?![かの?]))|以外"
+    r"|は(?:もう)?(?:いい|どうでも|いらな|やめ|[わ分]か[らり]|中止))"
+)
+_CORRECTION = r"\b(?:scratch that|i meant?|make (?:that|it)|sorry|no|wait|actually|oops)\b|いや|ごめん|やっぱ|間違|もとい|訂正"
+_ORIGIN_BEFORE, _ORIGIN_AFTER = (
+    r"\b(?:from|out of|leav(?:e|ing)|live in) $",
+    r"^(?:から|[を]?[#@の]*[出発]|に住|在住)",
+)
+
+
+class Mention(NamedTuple):
+    start: int
+    end: int
+    slot: Slot
+
+
+def mentions(sentence: Sentence, places: list[Name]) -> list[Mention]:
+    """Those of a sentence whose days and times have been taken. A range is one mention."""
+    patterns: dict[Slot, str] = {"day": _DAYS, "time": _TIMES, "unit": ANY_UNIT}
+    found = [
+        Mention(*match.span(), slot)
+        for slot in patterns
+        for match in re.finditer(patterns[slot], sentence.rest, re.ASCII)
+    ]
+    return sorted(found + [Mention(*name, "place") for name in places])
+
+
+def _gap(sentence: Sentence, one: Mention, other: Mention) -> str:
+    return sentence.rest[min(one.end, other.end) : max(one.start, other.start)]
+
+
+def is_now(sentence: Sentence, mention: Mention) -> bool:
+    return has(
+        r"^(?:(?:right |just )?now|current\w*|at the moment|今|いま|現在)$",
+        sentence.text[mention.start : mention.end],
+    )
+
+
+def _rival(sentence: Sentence, one: Mention, other: Mention) -> bool:
+    """Whether the two answer the same question. "Now" is a day as well as a time."""
+    slots = {one.slot, other.slot}
+    return len(slots) == 1 or (
+        slots == {"day", "time"} and (is_now(sentence, one) or is_now(sentence, other))
+    )
+
+
+def taken_back(sentence: Sentence, said: list[Mention]) -> tuple[list[tuple[int, int]], list[Mention]]:
+    """The spans that are denied, corrected or mere background; and the denials that nothing replaces."""
+    rest = sentence.rest
+    spans: list[tuple[int, int]] = []
+    dropped: set[Mention] = set()
+    bare = []
+    for mention in said:
+        before, after = (
+            re.search(_DENIED_BEFORE, rest[: mention.start]),
+            re.match(_DENIED_AFTER, rest[mention.end :]),
+        )
+        if not (before or after) or (
+            before and has(r"\b(?:or|if|will it|is it) not", rest[: mention.start][-16:])
+        ):
+            continue
+        replaced = _replaced(sentence, said, mention, onwards=bool(before))
+        repeated = any(m != mention and _words(sentence, m) == _words(sentence, mention) for m in said)
+        dropped.update(replaced or [mention])
+        excepted = has("except|other than|apart|以外", (before or after or [""])[0])
+        bare += [] if (replaced and not excepted) or repeated else [mention]
+        spans.append(before.span() if before else (mention.end, mention.end + len(after[0] if after else "")))
+    for turn in re.finditer(f"{_CORRECTION}|{TURN}", rest, re.ASCII):
+        later = [m for m in said if m.start >= turn.end() and m not in dropped]
+        if has(r"\b(?:than|too|compared?|as)\b|より|[@#]も|比べ", rest[turn.end() :]):
+            continue
+        history = is_past(sentence.text[: turn.start()]) and not is_past(sentence.text)
+        for earlier in (m for m in said if m.end <= turn.start()):
+            if any(_rival(sentence, earlier, other) for other in later) or (
+                history and earlier.slot == "day"
+            ):
+                dropped.add(earlier)
+    places = [m for m in said if m.slot == "place" and m not in dropped]
+    if here := re.search(rf"(?:{TURN}).*(?:\bhere\b|こっち|こちら)(?!より|と)", rest, re.ASCII):
+        dropped.update(m for m in places if m.end <= here.start() and not has(r"\bthan\b", here[0]))
+    origins = {m for m in places if has(_ORIGIN_BEFORE, rest[: m.start]) or has(_ORIGIN_AFTER, rest[m.end :])}
+    for origin in origins if len(origins) < len(places) else ():
+        dropped.update(_replaced(sentence, said, origin, onwards=True))
+    if (
+        spans
+        and (ending := re.search(r"(?:だっ|でし)た\W*$", rest))
+        and any(m.end == ending.start() for m in said)
+    ):
+        spans.append(ending.span())  # Of a correction, and so no past tense.
+    return spans + [(m.start, m.end) for m in dropped], bare
+
+
+def is_in_passing(sentence: Sentence, place: Mention) -> bool:
+    """Whether the place is only where someone came from, or was, or may be a person."""
+    before, after = sentence.rest[: place.start], sentence.rest[place.end :]
+    clause = re.split(TURN, sentence.text[place.start :], maxsplit=1, flags=re.ASCII)[0]
+    opening = re.split(TURN, sentence.text[: place.start], flags=re.ASCII)[-1]
+    was = is_past(opening + clause) and not is_past(sentence.text)
+    return was or has(r"\b(?:from|with) $", before) or has("^(?:から|と[会一遊飲]|出身)", after)
+
+
+def _replaced(sentence: Sentence, said: list[Mention], mention: Mention, onwards: bool) -> list[Mention]:
+    """All of "not Friday morning" goes, as far as something else is offered for it."""
+    phrase = [mention]
+    for other in [m for m in said if m > mention] if onwards else [m for m in said[::-1] if m < mention]:
+        if other.slot not in {m.slot for m in phrase} and re.fullmatch(
+            _ADJACENT, _gap(sentence, phrase[-1], other)
+        ):
+            phrase.append(other)
+    return [m for m in phrase if any(_rival(sentence, m, other) for other in said if other not in phrase)]
+
+
+def _words(sentence: Sentence, mention: Mention) -> str:
+    return sentence.text[mention.start : mention.end]
+
+
+def clauses(sentence: Sentence, said: list[Mention]) -> list[list[Mention]]:
+    """The mentions that belong together. A clause takes what it lacks from the nearest that has it."""
+    groups: list[list[Mention]] = [[]]
+    for mention in (m for m in said if m.slot != "unit"):
+        group = groups[-1]
+        same = [index for index, other in enumerate(group) if _rival(sentence, other, mention)]
+        tail = [*group[same[-1] :], mention] if same else []
+        if (
+            len(tail) == 3
+            and tail[1].slot == "day"
+            and has("^ (?:on )?@+ $", _gap(sentence, tail[0], mention))
+        ):
+            tail = []  # "At 8 tomorrow night" is one time.
+        if len(tail) > 2 or (tail and tail[0].slot != mention.slot and has(_LISTED, _gap(sentence, *tail))):
+            breaks = [later for one, later in pairwise(tail) if has(_BREAK, _gap(sentence, one, later))]
+            cut = breaks[-1] if breaks else mention
+            groups[-1:] = [[m for m in group if m < cut], [m for m in group if m >= cut]]
+        groups[-1].append(mention)
+
+    def borrowed(index: int, slot: Slot) -> list[Mention]:
+        if any(m.slot == slot or (slot == "day" and is_now(sentence, m)) for m in groups[index]):
+            return []
+        lenders = [*groups[:index][::-1], *groups[index + 1 :]]
+        return next(
+            filter(
+                None, ([m for m in group if m.slot == slot and not is_now(sentence, m)] for group in lenders)
+            ),
+            [],
+        )
+
+    return [
+        sorted(group + borrowed(i, "place") + borrowed(i, "day") + borrowed(i, "time"))
+        for i, group in enumerate(groups)
+    ]
+
+
+def are_listed(sentence: Sentence, same_slot: list[Mention]) -> bool:
+    """Whether all are asked about, as in "Tokyo and Osaka", and not just in the same sentence."""
+    return all(has(_LISTED, _gap(sentence, one, other)) for one, other in pairwise(same_slot))

@@ -1,0 +1,76 @@
+"""Pairing each place with its own day and time."""
+
+import datetime as dt
+from collections.abc import Callable
+from dataclasses import replace
+
+from chatbot.language.meaning import HOME, Part, Unread, When
+from chatbot.language.mentions import Mention, are_listed, clauses, is_in_passing
+from chatbot.language.names import Name, quote_place
+from chatbot.language.sentence import Sentence
+
+Reader = Callable[[Sentence, dt.datetime], When]
+
+
+def pair_up(
+    sentence: Sentence, said: list[Mention], take: Reader, now: dt.datetime, compares: bool
+) -> tuple[list[Part], list[Unread]]:
+    """The parts; and any days or places of which only one can be meant, with nothing to say which."""
+    parts: list[Part] = []
+    rivals = []
+
+    def read(*kept: Mention) -> When:
+        alone = [(m.start, m.end) for m in said if m.slot in ("day", "time") and m not in kept]
+        when = take(sentence.afresh(alone), now)
+        if when.relative and parts and (day := parts[-1].when.date):  # "…, then Osaka the next morning"
+            return replace(
+                take(sentence.afresh(alone), dt.datetime.combine(day, now.timetz())), relative=False
+            )
+        return when
+
+    for clause in clauses(sentence, said):
+        places, days, times = ([m for m in clause if m.slot == slot] for slot in ("place", "day", "time"))
+        whens = [read(day, *times) for day in days] or [read(*times)]
+        if not (compares or are_listed(sentence, days)):
+            whens = _narrowed(whens)
+        for same, count in ((places, len({_words(sentence, m) for m in places})), (days, len(whens))):
+            if count > 1 and not (compares or are_listed(sentence, same)):
+                rivals.append(Unread(same[0].slot, "", tuple(_words(sentence, m) for m in same)))
+        whens = whens if compares else _joined(whens)
+        names: list[str | None] = [_words(sentence, m) for m in places]
+        parts += [Part(name, when) for name in names or [None] for when in whens]
+    if len(places := [m for m in said if m.slot == "place"]) == 1 and is_in_passing(sentence, places[0]):
+        rivals.append(Unread("place", "", (_words(sentence, places[0]),)))
+    parts = list(dict.fromkeys(parts))
+    return (_with_counterpart(parts, now.date()) if compares else parts), rivals
+
+
+def _words(sentence: Sentence, mention: Mention) -> str:
+    return quote_place(sentence, Name(mention.start, mention.end))
+
+
+def _narrowed(whens: list[When]) -> list[When]:
+    """A date outranks a name for the day, and a day outranks the span that it lies in."""
+    dated = list(dict.fromkeys(when for when in whens if not when.named_day)) or whens
+    days = [when.date for when in dated if when.date and not when.end_date]
+    return [
+        w for w in dated if not (w.date and w.end_date and any(w.date <= day <= w.end_date for day in days))
+    ]
+
+
+def _joined(whens: list[When]) -> list[When]:
+    """Days that follow one another are one span."""
+    days = sorted({when.date for when in whens if when.date and not when.end_date})
+    if len(days) == len(whens) > 1 and (days[-1] - days[0]).days == len(days) - 1:
+        return [replace(whens[0], date=days[0], end_date=days[-1], relative=False)]
+    return [replace(when, times=when.times or ("all_day",)) for when in whens] if len(whens) > 1 else whens
+
+
+def _with_counterpart(parts: list[Part], today: dt.date) -> list[Part]:
+    """ "Is it warmer than yesterday?" leaves today unsaid, and "colder than Osaka?" leaves the place in hand."""
+    place, when = parts[0]
+    if len(parts) > 1 or when.end_date or when.named_day or len(when.times) > 1:
+        return parts
+    if when.date not in (None, today):
+        return [Part(place, replace(when, date=today)), *parts]
+    return [Part(None, when), *parts] if place not in (None, HOME) else parts

@@ -1,0 +1,118 @@
+"""The words that no rule has read. Any that could change the answer must be asked about, not passed over."""
+
+import copy
+import re
+from collections.abc import Iterator
+
+from chatbot.language import gazetteer
+from chatbot.language.meaning import Slot, Unread
+from chatbot.language.names import TRAVEL, Name, candidates, is_capitalised, without
+from chatbot.language.patterns import has
+from chatbot.language.sentence import Sentence, resembles
+from chatbot.language.weather_words import ANY_UNIT, WEATHER_WORD
+from chatbot.language.zones import OTHERS_TIME
+
+_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_KANJI = "[一-鿿々ァ-ヺー]"
+# Leftover words for a stretch of time, a number, or a relation to a day, change what was read beside them.
+_ALWAYS: tuple[tuple[Slot, str], ...] = (
+    ("day", r"\b(?:\w+ )?(?:(?:week|month|year|half|end|middle|start|eve)s? of"
+            r"|(?:day|week|month|1)s? (?:and|after|before|from|following|but)) @+"),
+    ("day", r"\b\d+ (?:day|week|month|year)s?\b|\b(?:day|week|month|year)s? (?:ago|later)\b|\band a half\b"
+            r"|\b(?:early|late|mid)[ -]@{9,}|\b1 (?:after|before)\b"),
+    ("day", r"@+の?(?:[前後]半|半ば|中[頃旬]|[上下初]旬|初め|頭|終わ?り|末|明け|[前後次翌]の?[週月]|以[降前])"
+            r"|\d+(?:週|[かヶ]?月|年|(?<!泊\d)日)|やの@+"),
+    ("day", r"\b\d+th\b(?! (?:floor|time|half|birthday|thing))|\d[、,~-]@+"),
+    ("time", rf"{OTHERS_TIME}|(?<![\d.-])(?<!above )(?<!below )(?<!over )(?<!under )(?<!than )\d[\d:]*(?=[,?!.。]|$"
+             r"| (?:in|on|at|or) | ?[@#]|時)"),
+    ("place", r"\b(?:every|any|some|else)where\b|\bcities\b|どこ[かがで?]|どこ$|全国|各地"),
+)  # fmt: skip
+# What could fill a slot that nothing else has filled.
+_IF_EMPTY: tuple[tuple[Slot, str], ...] = (
+    ("day", r"\b(?:\w+ )?(?<!a )(?<!the )(?<!nice )(?<!good )(?<!  )(?:day|week|month|year|holiday|break|eve|season"
+            r"|spring|summer|autumn|winter)s?\b"
+            r"|\b(?:[a-z]{2,}(?:day|week)s?|the day (?:of|i|we)|soon|recently|lately|usually)\b"),
+    ("day", rf"{_KANJI}*(?:(?<![いなの毎1半])日(?![差傘焼本中和陰向帰]|の[出入]|[がは]?[出沈暮昇])|[週曜旬]"
+            r"|(?<![お])月(?!が)|(?<![例平])年|休み|休暇)"
+            rf"{_KANJI}*|{_KANJI}+[ぁ-ゖ]?の日(?![の]?[出入])|[春夏秋冬](?=[はのにご頃])|この[前間]|そのうち|最近|[一-鿿]+[始納]め"),
+    ("time", r"\b(?:when|while|after|before|until|by the time) (?:i|we|my|the|school|work|\w+ing)\b[\w' ]*"
+             r"|\bduring [\w ]+|\b(?:later|earlier)\b(?! @)"
+             r"|\b(?:commute|lunch|dinner|\w+ hour|1th thing|on the way \w+)\b"
+             rf"|(?<!その)(?!何|時)(?:{_KANJI}+[ぁ-ゖ]{{0,2}}|おやつの)(?:[ごこ]ろ|頃|とき|時間?)"
+             r"|帰[りる宅]|[通出退]勤|あとで|後で|さっき"),
+    ("place", r"\b(?:my|our|his|her|their) (?:\w+'s|\w+s')"
+              r"|\b(?:my|our|the) (?:hometown|destination|hotel|cabin|resort|airport|coast|mountains)\b"
+              r"|\bwhere (?:i'm|i am|we are|we're|my \w+) \w+|\b(?:abroad|overseas|up north|down south)\b"
+              rf"|実家|地元|(?:{TRAVEL}|行き|旅|外出)先|目的地|海外|{TRAVEL}|空港|(?<!{_KANJI})(?:山|海沿い|[東西南北]の(?:ほう|方))(?!{_KANJI})"),
+)  # fmt: skip
+_GOES_TO = r"\b(?:(?:off|head\w*|fly\w*|driv\w*|trip|travel\w*|go|(?:^|i'm |am |we're )going) to|visiting) $"
+_GONE_TO = "^(?:[にへ]?(?:[行着向泊]|い[くきま])|に出|へ)"
+_TELEGRAPHIC = r"(?:^|[,.?!:-])[@# ]*$|\b(?:at|from|for|about|going to) $"
+_KANA_GRAMMAR = (
+    r"[ぁ-ゖー]+(?=[?!.。 ]*$)|(?<![ぁ-ゖ])[ぁ-ゖ]{1,3}(?![ぁ-ゖ])|どの[くぐ]らい|どんな|について|ところで|ちなみに"
+    r"|それぞれ"
+)
+
+
+def leftover(sentence: Sentence, places: list[Name]) -> str:
+    """`sentence.rest` without its places, units and words for the weather."""
+    return re.sub(
+        f"{ANY_UNIT}|{WEATHER_WORD}",
+        lambda match: " " * len(match[0]),
+        without(sentence, places),
+        flags=re.ASCII,
+    )
+
+
+def content_words(left: str) -> list[str]:
+    """The leftover words that do more than hold the question together."""
+    left = re.sub(f"{_KANA_GRAMMAR}|[教知調願何降外感]|予想", " ", left)
+    return [
+        word
+        for word in re.findall(r"[a-z']+|[^\W_a-z]+", left)
+        if word not in gazetteer.ENGLISH_GRAMMAR and word != "'s"
+    ]
+
+
+def unread(sentence: Sentence, left: str, empty: set[Slot]) -> Iterator[Unread]:
+    """What in `left` could be a day, a time or a place. `empty` holds the slots that the message leaves open."""
+    for slip in re.finditer(r"[a-z]{5,}", left):
+        if day := resembles(slip[0], _WEEKDAYS, 0.8):
+            yield Unread("day", sentence.quote(*slip.span()), (day.title(),))
+            left = left.replace(slip[0], " " * len(slip[0]))
+    for slot, pattern in (*_ALWAYS, *(rule for rule in _IF_EMPTY if rule[0] in empty)):
+        if found := re.search(pattern, left, re.ASCII):
+            yield Unread(slot, sentence.quote(*found.span()).strip())
+    if "place" in empty:
+        readings = gazetteer.table().readings
+        yield from (
+            Unread("place", kana, (readings[kana],)) for kana in readings if len(kana) > 2 and kana in left
+        )
+    remains = copy.copy(sentence)
+    remains.rest = left
+    for name in candidates(remains):
+        word, before, after = left[name.start : name.end], left[: name.start], left[name.end :]
+        words, proper = sentence.quote(*name), is_capitalised(sentence, name) and not has(r"[.!?:] $", before)
+        goes_to = has(_GOES_TO, before) or has(_GONE_TO, after)
+        guess = next(filter(None, map(like_a_place, word.split())), None)
+        if proper and "day" in empty and has(r"\bon (?:the )?$", before):
+            yield Unread("day", words)
+        elif not (goes_to or "place" in empty) or len(word) < 2 or has("^(?:さん|くん|ちゃん)", after):
+            continue
+        elif (
+            guess
+            or (proper and not has(r"\b(?:my|our|with) $", before))
+            or (goes_to and has("^[a-zァ-ヺ]", word))
+        ):
+            yield Unread("place", words, (guess or words,))
+        elif goes_to or (
+            has(_TELEGRAPHIC, before) and not has("(?:ing|ed|ly)$", word)
+            if word.isascii()
+            else after[:1] not in "をがしす"
+        ):
+            yield Unread("place", words, (words,), "faint")
+
+
+def like_a_place(word: str, likeness: float = 0.85) -> str | None:
+    guess = resembles(word, gazetteer.table().names, likeness) if len(word) > 4 else None
+    return guess and guess.title()

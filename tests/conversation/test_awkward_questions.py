@@ -1,0 +1,175 @@
+"""Without a model, no word is passed over. The clock is Wednesday 2027-01-06 10:20 in Tokyo, which is also home."""
+
+import random
+import re
+from dataclasses import replace
+
+import pytest
+
+from chatbot.parts import ToolCall
+from chatbot.weather.asking.lookup import Lookup
+
+NOW = "2027-01-06T10:20:00+09:00"
+
+
+@pytest.fixture
+def chat(open_chat, weather):
+    weather.now = weather.now.fromisoformat(NOW)
+    return open_chat(CHATBOT_LOCATION="Tokyo", CHATBOT_NOW=NOW)
+
+
+async def last(chat, lines):
+    return [await chat.say(line) for line in lines.split(" | ")][-1]
+
+
+def fetched(events):
+    """As "Osaka 01-07 15:00", with a span's last day after "..", and "+" between forecasts."""
+    found = []
+    for data in (result["data"] for result in events.of("tool_result")):
+        days = "..".join(day[5:] for day in (data["date"], data["end_date"]) if day)
+        found.append(f"{re.split('[,（]', data['place'])[0]} {days} {data['time']}")
+    return " + ".join(found)
+
+
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [
+        ("明日大阪出張なんだけど傘いるかな | 朝", "大阪市 01-07 morning"),
+        ("金曜京都観光なんだけど昼の天気は？", "京都市 01-08 12:00"),
+        ("週末の大阪旅行、天気どう？", "大阪市 01-09..01-10 all_day"),
+        ("きょうとのてんき | 今", "京都市 01-06 now"),
+        ("weather on thrusday at 3pm | yes", "Tokyo 01-07 15:00"),
+        ("3連休の天気は？", "東京 01-09..01-11 all_day"),
+        ("年末の天気どうだった？", "東京 12-29..12-31 all_day"),
+        ("あさっての次の日の15時の天気", "東京 01-09 15:00"),
+        ("weather tomorrow at 3pm | and the day after that?", "Tokyo 01-08 15:00"),
+        ("will it rain before I get home at 7?", "Tokyo 01-06 10:00-19:00"),
+        ("明日の帰りの時間、雨降ってる？ | 6時", "東京 01-07 18:00"),
+        ("明日の15時の天気は？ | 8時は？", "東京 01-07 20:00"),
+        ("weather tomorrow at 7 | pm", "Tokyo 01-07 19:00"),
+        ("will it rain at 6am?", "Tokyo 01-07 06:00"),
+        ("snow in Sapporo at 1am tonight?", "Sapporo 01-07 01:00"),
+        ("weather not today but Friday at noon", "Tokyo 01-08 12:00"),
+        ("weather at noon not tomorrow but the day after", "Tokyo 01-08 12:00"),
+        ("Paris on Friday and London on Saturday | noon", "Paris 01-08 12:00 + London 01-09 12:00"),
+        ("明日15時の天気 | ありがとう | 大阪は？", "大阪市 01-07 15:00"),
+        ("I'm in London but what's the weather at home right now?", "Tokyo 01-06 now"),
+        ("weather in Osaka now | is it raining here?", "Tokyo 01-06 now"),
+        ("母が札幌にいるんだけど、こっちは今雪？", "東京 01-06 now"),
+        ("I'm going to Kyoto on Friday | what's the weather like there? | noon", "Kyoto 01-08 12:00"),
+        ("次の祝日は？ | その日の15時の天気は？", "東京 01-11 15:00"),
+    ],
+)
+async def test_the_forecast_is_for_the_place_day_and_hour_that_were_meant(chat, lines, expected):
+    assert fetched(await last(chat, lines)) == expected
+
+
+@pytest.mark.parametrize(
+    ("lines", "words"),
+    [
+        ("what date is 2 weeks and 3 days from now", "January 23"),
+        ("2週間と3日後は何日？", "1月23日"),
+        ("what is the date a month and a half from now", "February 21"),
+        ("is 2028 a leap year?", "2028 is a leap year"),
+        ("how many days in February", "28 days"),
+        ("what week number is it?", "week 1 of 2027"),
+        ("what date is 10 business days from now", "cannot work out"),
+        ("what's the temperature now in fahrenheit?", "°F"),
+        ("次に雨が降るのはいつ？", "次の雨は2027年1月7日"),
+        ("明日は今日より暖かい？", "差は"),
+        ("東京と大阪、明日どっちが寒い？", "のほうが"),
+        ("今週で一番暖かい日は？", "いちばん暖かいのは"),
+        ("air quality in Beijing now", 'no data on "air quality"'),
+        ("明日の花粉は？", "「花粉」のデータはありません"),
+        ("weather on March 30", "range ends"),
+        ("weather now | thanks", "welcome"),
+        ("weather tomorrow | now explain closures", "not a language model"),
+        ("明日の天気 | 今のなし", "わかりました"),
+    ],
+)
+async def test_what_was_asked_is_answered(chat, lines, words):
+    assert words in (await last(chat, lines)).text
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("weather on thrusday at 3pm", "Thursday"),
+        ("weather tomorrow at 7", "07:00 or 19:00"),
+        ("weather in Sydney tomorrow at 9am Tokyo time", "Tokyo time"),
+        ("weather in Zzyxville tomorrow", "Zzyxville"),
+        ("weather any day but Monday at noon", "Monday"),
+        ("運動会の日の15時は晴れる？", "運動会の日"),
+        ("明日ディズニー行くんだけど15時は雨？", "ディズニー"),
+        ("大阪から友達が来るんだけど明日の朝は晴れる？", "大阪"),
+        ("what's the date in 10 days, sorry, 10 weeks", "10 weeks"),
+    ],
+)
+async def test_the_question_back_names_the_words(chat, line, words):
+    assert words in (await chat.say(line)).text_of("question")
+
+
+@pytest.mark.parametrize(("line", "first"), [("weather tomorrow", "morning"), ("weather today", "now")])
+async def test_only_the_choices_that_fit_are_offered(chat, line, first):
+    assert (await chat.say(line)).of("question")[0]["choices"][0] == first
+
+
+async def test_the_guard_says_what_it_has_no_data_on(open_chat, weather):
+    assert "no data" in (await open_chat(CHATBOT_GUARD="1").say("pollen count in Osaka tomorrow")).text
+    assert not weather.requests
+
+
+FRAMES = {
+    "en": ("{day} {place} weather at 3pm", "I'm off to {place} {day}, do I need a coat at noon?", "rain at 4pm? {place}, {day}",
+           "my meeting is {day} in {place} so is it cold in the evening", "visiting {place} - umbrella at noon {day}?"),
+    "ja": ("{day}{place}出張だけど15時は雨？", "{place}に{day}行くんだけど夕方寒い？", "15時の天気、{day}の{place}で",
+           "{day}って{place}は夜に傘いる？", "{place}の友達の結婚式が{day}で、昼は晴れる？"),
+}  # fmt: skip
+PLACES = {
+    "en": {"Osaka": "Osaka", "sapporo": "Sapporo", "Kyotto": "Kyoto", "Biei": "Biei", "kakegawa": "Kakegawa"},
+    "ja": {"大阪": "大阪市", "さっぽろ": "札幌市", "ナゴヤ": "名古屋市", "美瑛": "美瑛町", "掛川": "掛川"},
+}
+DAYS = {
+    "en": {"tomorrow": 7, "on Friday": 8, "on satruday": 9, "in 4 days": 10, "on the 12th": 12, "on Coming of Age Day": 11},
+    "ja": {"明日": 7, "あさって": 8, "土曜": 9, "4日後": 10, "12日": 12, "成人の日": 11},
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("lang", FRAMES)
+async def test_a_place_or_a_day_changes_the_answer_to_it_or_raises_a_question(chat, lang):
+    cases = [(frame, place, day) for frame in FRAMES[lang] for place in PLACES[lang] for day in DAYS[lang]]
+    answered = 0
+    for frame, place, day in random.Random(0).sample(cases, 40):
+        await chat.say("/new")
+        events = await chat.say(line := frame.format(place=place, day=day))
+        if events.status != "waiting":
+            assert fetched(events).split()[:2] == [PLACES[lang][place], f"01-{DAYS[lang][day]:02}"], line
+            answered += 1
+    assert answered >= 20
+
+
+@pytest.mark.parametrize(
+    "notes",
+    [
+        {"named_day": 5},
+        {"impossible": []},
+        {"said": 5, "said_at": "then", "part": "x", "doubts": [1], "or_later": {}},
+        {"said": "明日", "part": 9, "or_later": "soon", "unsettled": True, "time": 3},
+    ],
+)
+async def test_invalid_notes_of_an_imported_question_do_not_break_the_reply(chat, notes):
+    await chat.say("明日の天気は？")
+    head = chat.store.messages.get(chat.conversation.thread.head)
+    call = ToolCall("", "get_weather", {"date": "2027-01-07", "topic": 5}, notes=notes)
+    question = replace(head.question, calls=(call,), notes={"unknown": 5, "guess": []})
+    chat.store.messages.rewrite(head._replace(parts=(question,)))
+    assert fetched(await chat.say("15時")) == "東京 01-07 15:00"
+
+
+@pytest.mark.parametrize(
+    ("notes", "words"),
+    [({"named_day": ["誕生日", "2027-01-06"]}, "誕生日"), ({"impossible": "2月30日"}, "2月30日")],
+)
+def test_what_version_1_was_asking_about_is_still_in_doubt(notes, words):
+    [doubt] = Lookup.of(ToolCall("", "get_weather", {}, notes=notes)).doubts
+    assert (doubt.slot, doubt.words) == ("day", words)
