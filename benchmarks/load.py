@@ -88,18 +88,35 @@ class Caller:
             return response.read().decode()
 
 
-def measure(database: str, conversations: int, turns: int) -> list[Row]:
+@dataclass
+class PageCaller(Caller):
+    """Sends as the page does, and then follows the thread until it is at rest."""
+
+    head: int | None = None
+
+    def _send(self, text: str) -> str:
+        body = json.dumps({"thread": self.thread, "seen": self.head, "text": text})
+        self.thread = json.loads(self._request("/api/page/send", body))["thread"]
+        *_, last = re.findall(r"^data: (.*)", self._request(f"/api/page/threads/{self.thread}"), re.MULTILINE)
+        view = json.loads(last)
+        self.head = view["head"]
+        if not view["entries"]:  # It came whole in an earlier change.
+            view = json.loads(self._request(f"/api/threads/{self.thread}?last=1"))
+        return view["entries"][-1]["content"]
+
+
+def measure(database: str, conversations: int, turns: int, kind: type[Caller]) -> list[Row]:
     with rig.set_up(database) as bench:
         bench.model.delay, bench.model.responder = MODEL_SECONDS, respond
         with rig.running(bench.fresh() | {"CHATBOT_TOKEN": TOKEN}, "serve", "--port", "0") as server:
             with rig.watched(server):
                 port = int(re.findall(r":(\d+)/", server.stdout.readline())[0])
-            alone = Caller(port, "alone")
+            alone = kind(port, "alone")
             alone.converse(3, threading.Barrier(1))  # The first turn waits for the engine to load.
             if alone.errors:
                 sys.exit(alone.errors[0])
 
-            callers = [Caller(port, f"caller{number}") for number in range(conversations)]
+            callers = [kind(port, f"caller{number}") for number in range(conversations)]
             together, start = threading.Barrier(conversations), time.perf_counter()
             with ThreadPoolExecutor(conversations) as pool:
                 list(pool.map(lambda caller: caller.converse(turns, together), callers))
@@ -129,9 +146,11 @@ def main() -> int:
     # More would be folded into a summary, and the model could no longer repeat them.
     parser.add_argument("--turns", type=int, choices=range(1, 9), default=5, help="in each conversation")
     parser.add_argument("--database", choices=rig.DATABASES, help="by default, each")
+    parser.add_argument("--page", action="store_true", help="through the page's endpoints, not /api/chat")
     args = parser.parse_args()
     databases = [args.database] if args.database else rig.DATABASES
-    rows = [row for database in databases for row in measure(database, args.conversations, args.turns)]
+    kind = PageCaller if args.page else Caller
+    rows = [row for database in databases for row in measure(database, args.conversations, args.turns, kind)]
     return rig.report(("Database", f"{args.conversations} conversations", "Figure", "Target", "Result"), rows)
 
 

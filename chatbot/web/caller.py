@@ -54,7 +54,11 @@ class Caller:
                 listener(shown)
 
         thread_id = None if thread is None else self.thread(thread).id
-        return self.bot.thread(thread_id, listener=disclose, public=self.public, options=self.options)
+        options = self.options_for(thread_id)
+        return self.bot.thread(thread_id, listener=disclose, public=self.public, options=options)
+
+    def options_for(self, thread: str | None) -> dict[str, str]:
+        return self.options
 
     def checked(self, text: str) -> str:
         if len(text.encode()) > (limit := self._policy.message_bytes):

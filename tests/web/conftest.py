@@ -4,16 +4,13 @@ They are shared by this package and not the session: Playwright keeps an event l
 tests cannot share.
 """
 
-import os
-import shutil
 from contextlib import ExitStack
 from functools import cache
 
 import pytest
 
-from tests.web.support import Server, Site
+from tests.web.support import Server, Site, program
 
-BROWSER = os.environ.get("TEST_BROWSER", "chromium")
 _CHROMIUM_FLAGS = [
     "--disable-gpu",
     "--disable-quic",
@@ -57,41 +54,21 @@ def builtin_site(shared_site):
 
 
 @pytest.fixture(scope="package")
-def playwright():
+def browser():
     from playwright.sync_api import sync_playwright
 
-    with sync_playwright() as started:
-        yield started
-
-
-def _program(*names):
-    if not (path := next(filter(None, map(shutil.which, names)), None)):
-        give_up = pytest.fail if os.environ.get("CI", "").lower() == "true" else pytest.skip
-        give_up(f"The page's tests need `{names[0]}` on PATH.")
-    return path
-
-
-@pytest.fixture(scope="package")
-def chromium(playwright):
-    path = _program("chromium", "chromium-browser")
-    return playwright.chromium.launch(executable_path=path, args=_CHROMIUM_FLAGS)
-
-
-@pytest.fixture(scope="package")
-def firefox(playwright):
-    """The system's own build, which this channel drives through WebDriver BiDi."""
-    return playwright.firefox.launch(
-        channel="moz-firefox", executable_path=_program("firefox-esr", "firefox")
-    )
+    chromium = program("chromium", "chromium-browser")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=_CHROMIUM_FLAGS)
 
 
 @pytest.fixture
-def visit(request):
+def visit(browser):
     """Opens a URL in a new profile. A script error, a CSP violation or a call elsewhere fails the test."""
     contexts, faults = [], []
 
-    def open_(url, browser=BROWSER, **options):
-        contexts.append(request.getfixturevalue(browser).new_context(**{"locale": "en-US"} | options))
+    def open_(url, **options):
+        contexts.append(browser.new_context(**{"locale": "en-US"} | options))
         context, own = contexts[-1], ("/".join(url.split("/")[:3]), "data:", "blob:")
         context.on("weberror", lambda fault: faults.append(fault.error))
         context.on(

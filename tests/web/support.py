@@ -3,14 +3,15 @@
 import json
 import os
 import re
+import shutil
 import time
 from contextlib import ExitStack
 from datetime import datetime
-from pathlib import Path
 
 import httpx2
+import pytest
 
-from tests.conftest import NOW
+from tests.conftest import NOW, environment
 from tests.drivers import PATIENCE, Command, Events
 from tests.servers.model import ANSWER, ModelServer
 from tests.servers.open_meteo import OpenMeteoServer
@@ -61,6 +62,9 @@ class Server:
         seen = thread and self.view(thread)["head"]
         return self.http.post(f"/api/page/{action}", json={"thread": thread, "seen": seen, **fields})
 
+    def wait_for_rest(self, thread):
+        eventually(lambda: not self.view(thread)["busy"])
+
     def stop(self):
         """As a service manager does. Returns all that it printed after its first line."""
         self.process.terminate()
@@ -71,18 +75,6 @@ class Server:
         self.http.close()
         self.process.kill()
         self.process.communicate()
-
-
-def environment(folder):
-    return {
-        "PATH": os.environ["PATH"],
-        "PYTHONPATH": str(Path(__file__).parent.parent / "offline"),
-        "LANG": "C.UTF-8",
-        "TZ": "Asia/Tokyo",
-        "HOME": str(folder),
-        "CHATBOT_HOME": str(folder / "home"),
-        "CHATBOT_NOW": NOW,
-    }
 
 
 class _Model(ModelServer):
@@ -128,6 +120,14 @@ def read_events(response):
 
 def eventually(condition):
     deadline = time.monotonic() + PATIENCE
-    while not condition():
+    while not (value := condition()):
         assert time.monotonic() < deadline
         time.sleep(0.02)
+    return value
+
+
+def program(*names):
+    if not (path := next(filter(None, map(shutil.which, names)), None)):
+        give_up = pytest.fail if os.environ.get("CI", "").lower() == "true" else pytest.skip
+        give_up(f"The page's tests need `{names[0]}` on PATH.")
+    return path

@@ -127,3 +127,18 @@ def test_racing_turns_on_one_thread_are_all_kept_and_never_crossed(site):
     assert answers == [f"Re: {text}" for text in texts]
     said = [content for content, _ in site.shown(thread)[2:]]
     assert sorted(zip(said[::2], said[1::2], strict=True)) == list(zip(texts, answers, strict=True))
+
+
+def test_a_message_whose_connection_drops_while_it_waits_is_kept_and_can_be_sent(site):
+    site.model.script(Reply("Half", hold=(hold := threading.Event())))
+    thread = site.act("send", text="First").json()["thread"]
+    with site.stream("Words that waited", thread) as response:
+        assert "Waiting" in next(read_events(response))["text"]
+    assert site.http.get(f"/api/threads/{thread}").json()["unsent"] == ["Words that waited"]
+    [hit] = site.http.get("/api/search?q=that waited").json()
+
+    hold.set()
+    site.wait_for_rest(thread)
+    site.act("resend", thread, message=hit["message"]).raise_for_status()
+    eventually(lambda: site.shown(thread)[2:] == [("Words that waited", "complete"), (ANSWER, "complete")])
+    assert site.http.get(f"/api/threads/{thread}").json()["unsent"] == []

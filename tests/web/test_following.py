@@ -4,6 +4,7 @@ import threading
 
 from playwright.sync_api import expect
 
+from tests.drivers import PATIENCE
 from tests.servers.model import ANSWER, Reply
 from tests.web.browsing import another_tab, answers, button, questions, say, thread_of
 
@@ -12,8 +13,15 @@ SELECT_FIRST_WORDS = "node => getSelection().setBaseAndExtent(node.firstChild, 0
 
 def test_an_answer_outlives_a_reload_and_is_whole_in_every_tab(site, visit):
     hold = threading.Event()
-    text = "```sh\nls -l\n```\n\nWords that go on and on"
-    site.model.script(Reply(text, hold=hold))
+    text = "Line\n\n" * 20 + "```sh\nls -l\n```\n\nWords that go on and on"
+    ending = ", and then end." + "\n\nMore" * 5
+
+    def chunks():
+        for piece, end in [(text, None), (ending, "stop")]:
+            yield {"choices": [{"index": 0, "delta": {"content": piece}, "finish_reason": end}]}
+            hold.wait(PATIENCE * 3)
+
+    site.model.script(Reply(events=chunks()))
     page = visit(site.link, permissions=["clipboard-read", "clipboard-write"])
     say(page, "Hello")
     expect(answers(page)).to_contain_text("on and on")
@@ -22,16 +30,20 @@ def test_an_answer_outlives_a_reload_and_is_whole_in_every_tab(site, visit):
     expect(button(page, "停止")).to_be_visible()
     expect(other.locator("#stop")).to_be_visible()
 
-    button(page, "コピー").last.click()
-    assert page.evaluate("navigator.clipboard.readText()") == "ls -l\n"
-    answers(page).locator("p").evaluate(SELECT_FIRST_WORDS)
+    page.locator(".code button").hover()
+    page.mouse.down()  # More words come, and the answer ends, in the middle of this click.
+    answers(page).locator("p").last.evaluate(SELECT_FIRST_WORDS)
     hold.set()
     expect(button(page, "やり直す")).to_be_visible()
     assert page.evaluate("String(getSelection())") == "Word"
+    page.mouse.up()
+    expect(page.locator(".code button")).to_have_text("コピーしました")
+    assert page.evaluate("navigator.clipboard.readText()") == "ls -l\n"
+    expect(answers(other)).to_contain_text("and then end.")
     expect(other.locator("#send")).to_be_visible()
     expect(other.locator(".note")).to_have_count(0)
     page.locator(".assistant > .actions .copy").click()
-    assert page.evaluate("navigator.clipboard.readText()") == text
+    assert page.evaluate("navigator.clipboard.readText()") == text + ending
 
 
 def test_a_rewind_elsewhere_is_shown_and_an_action_from_before_it_is_refused(site, visit):

@@ -1,10 +1,13 @@
 """What the owner does to a thread from the page."""
 
 import json
+import re
 
 from playwright.sync_api import expect
 
-from tests.servers.model import ANSWER
+from chatbot.terminal import commands, registry
+from tests.mcp_tools.support import Notes
+from tests.servers.model import ANSWER, Reply
 from tests.web.browsing import another_tab, answers, button, questions, say, thread_of
 
 HAND_OVER = """(node, [type, name]) => {
@@ -59,13 +62,6 @@ def test_files_settings_and_commands_reach_the_model_only_as_meant(site, visit, 
     (personas / "pirate.md").write_text("Speak as a pirate.")
     (secret := tmp_path / "secret.txt").write_text("Words on the server")
     page = visit(site.link)
-    for line, said in [
-        ("/usage", "in the terminal"),
-        ("／Nope", "no /nope"),
-        ("/branch x", "Usage: /branch N"),
-    ]:
-        say(page, line)
-        expect(page.locator("#alert")).to_contain_text(said)
     say(page, "/model openai:other-model")
     page.get_by_text("openai:other-model").click()
     page.get_by_role("combobox", name="Persona").select_option("pirate")
@@ -89,3 +85,57 @@ def test_files_settings_and_commands_reach_the_model_only_as_meant(site, visit, 
         site.http.get(f"/api/threads/{thread_of(page)}").json()["entries"][-1]["model"]
         == "openai:other-model"
     )
+
+
+def test_every_command_of_the_terminal_is_run_or_explained(site, visit):
+    commands.register_all()
+    page = visit(site.link)
+    say(page, "/help")
+    expect(page.locator("#alert")).to_contain_text("/retry")
+    for name in registry.COMMANDS.keys() - re.findall(r"/(\w+)", page.inner_text("#alert")):
+        say(page, f"/{name}")
+        expect(page.locator("#alert")).to_contain_text(re.compile(f"no /{name}\\..*terminal", re.IGNORECASE))
+    for line, said in [("／Nope", "no /nope"), ("/branch x", "Usage: /branch N"), ("/effort most", "'most'")]:
+        say(page, line)
+        expect(page.locator("#alert")).to_contain_text(said)
+        expect(page.locator("#message")).to_have_value(line)
+    assert site.model.prompts == []
+
+
+def test_reasoning_an_approval_and_cited_passages_are_shown(serve, visit, model, env, chatbot, tmp_path):
+    notes = Notes(tmp_path / "notes", env, model)
+    notes.configure()
+    (tmp_path / "leave.md").write_text("Five days of leave carry over.")
+    chatbot.run("docs", "add", "rules", tmp_path / "leave.md").check_returncode()
+    notes.will_call(text="**as typed**")
+    deltas = [({"reasoning_content": "Let me see."}, None), ({"content": "Five [1], or [7]."}, "stop")]
+    chunks = [{"choices": [{"index": 0, "delta": each, "finish_reason": end}]} for each, end in deltas]
+    model.script(Reply(calls=[("search_docs", {"query": "leave"})]), Reply(events=chunks))
+
+    page = visit(serve().link)
+    page.click("#settings")
+    page.get_by_label("rules").check()
+    button(page, "Save").click()
+    expect(page.locator("#settings")).to_contain_text("rules")
+    say(page, "Note it, and look up leave")
+    expect(answers(page)).to_contain_text('{"text": "**as typed**"}')
+    assert notes.calls == []
+    button(page, "yes").click()
+    expect(button(page, "Retry")).to_be_visible()
+    assert notes.calls == [{"text": "**as typed**"}]
+    expect(answers(page).last.locator("p")).to_have_text(["Five [1], or [7].", re.compile("matches nothing")])
+    for fold, words in [
+        (".reasoning", "Let me see."),
+        (".assistant > .sources", "Five days of leave carry over."),
+    ]:
+        page.locator(f"{fold} summary").click()
+        expect(page.locator(fold).get_by_text(words)).to_be_visible()
+
+
+def test_a_model_chosen_on_the_page_outranks_the_one_that_the_server_was_given(serve, model):
+    server = serve("-m", "openai:given")
+    assert server.act("settings", model="nobody:x", instructions="Never kept").status_code == 422
+    thread = server.act("settings", model="openai:chosen").json()["thread"]
+    for each in (thread, None):
+        server.wait_for_rest(server.act("send", each, text="Hello").json()["thread"])
+    assert [request.json["model"] for request in model.requests if request.body] == ["chosen", "given"]

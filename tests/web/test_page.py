@@ -70,7 +70,14 @@ def test_text_from_users_models_and_tools_stays_text(site, visit):
     say(page, markup)
     for _ in ("as streamed", "as stored"):
         expect(button(page, "Retry")).to_be_visible()
-        for part in (".user .bubble", ".assistant .bubble", "summary.tool", ".result a", "#title", "#threads"):
+        for part in (
+            ".user .bubble",
+            ".assistant .bubble",
+            "summary.tool",
+            ".result a",
+            "#title",
+            "#threads",
+        ):
             expect(page.locator(part)).to_contain_text(markup)
         assert page.locator("#log, #title, #threads").locator("img, script").count() == 0
         addresses = page.locator("#log a").evaluate_all("links => links.map((link) => link.href)")
@@ -217,7 +224,7 @@ def test_a_visitor_has_no_list_and_keeps_a_message_that_was_not_taken(serve, vis
     for control in ("#attach", "#settings", "#more"):
         expect(page.locator(control)).to_be_hidden()
     say(page, "/model builtin")
-    expect(page.locator("#alert")).to_contain_text("There is no /model here")
+    expect(page.locator("#alert")).to_contain_text("This page has no /model")
     say(page, "Write a poem")
     expect(answers(page)).to_contain_text("only answer questions about the weather")
     page.reload()

@@ -30,12 +30,12 @@ def test_visitors_and_the_owner_do_not_see_each_others_threads(serve, chatbot):
     assert replies(owners) == replies(visitors[:8]) == unknown
     assert server.http.get("/api/threads").status_code == 404
     assert server.http.get("/api/search?q=day").status_code == 404
-    for action in ("upload", "settings", "delete", "fork"):
+    for action in ("upload", "settings", "delete", "fork", "preconnect", "../ask"):
         assert (
             server.http.post(f"/api/page/{action}", json={"thread": visitors, "seen": None}).status_code
             == 404
         )
-    for path in ("options", "models", f"threads/{visitors}/export?format=json"):
+    for path in ("options", "models", "threads", f"threads/{visitors}/export?format=json"):
         assert server.http.get(f"/api/page/{path}").status_code == 404
 
     private = serve().http

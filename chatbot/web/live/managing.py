@@ -15,7 +15,7 @@ from chatbot.files.index.sets import set_names
 from chatbot.parts import File, Json
 from chatbot.phrases import Phrase
 from chatbot.plaintext import one_line
-from chatbot.providers import EFFORTS
+from chatbot.providers import EFFORTS, choose_model
 from chatbot.providers.listing import list_all
 from chatbot.web.live.acting import Number, Send
 from chatbot.web.live.view import chosen_settings
@@ -71,14 +71,22 @@ async def upload(request: Request, window: FromPage) -> Acted:
     return await window.begin(body, lambda conversation: conversation.send(text, files), remarks=remarks)
 
 
+@router.post("/preconnect")
+async def preconnect(body: Seen, window: FromPage) -> None:
+    window.conversation(body.thread).preconnect()
+
+
 @router.post("/settings")
 async def settings(body: Choose, window: FromPage) -> Acted:
     conversation = window.as_seen(body)
     preferences = conversation.preferences
+    model = body.model and choose_model(conversation.settings, body.model).spec  # Refused before any change.
     # The persona first, since it brings a model, documents and instructions that the rest may replace.
     remarks = () if body.persona is None else preferences.set_persona(body.persona or None)
-    if body.model is not None:
-        preferences.set_model(body.model)
+    if model:
+        preferences.set_model(model)
+        if window.bot.settings.source("CHATBOT_MODEL") == "option":
+            window.board.models[conversation.id] = model
     if body.effort is not None:
         preferences.set_effort(body.effort)
     if body.documents is not None:

@@ -49,6 +49,7 @@ class Board:
     """The last turn that the page began in each thread."""
 
     def __init__(self) -> None:
+        self.models: dict[str, str] = {}  # Chosen for a thread on the page, which outranks `serve -m`.
         self._threads: dict[str, Progress] = {}
         self._watchers: set[asyncio.Task[None]] = set()
 

@@ -114,8 +114,6 @@ class View:
         for entry in told:
             if cause := entry.pop("cause", None):
                 entry["error"] = self._window.advised(cause[self._window.lang])
-            if entry.get("citations"):  # The page draws these in place of the list that the text ends with.
-                entry["content"] = entry["content"].removesuffix(entry.get("footer", ""))
         return told
 
     def _with_newest_words(self) -> list[Json]:

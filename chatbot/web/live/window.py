@@ -38,7 +38,10 @@ class Window(Caller):
     def __init__(self, request: Request) -> None:
         super().__init__(request)
         self.board: Board = request.app.state.board
-        self.options["CHATBOT_LANG"] = self.lang
+
+    def options_for(self, thread: str | None) -> dict[str, str]:
+        chosen = self.board.models.get(thread or "")
+        return self.options | {"CHATBOT_LANG": self.lang} | ({"CHATBOT_MODEL": chosen} if chosen else {})
 
     def as_seen(self, where: Seen, listener: Callable[[Event], None] | None = None) -> Conversation:
         """The conversation, provided that it is still as the user saw it."""
@@ -51,7 +54,8 @@ class Window(Caller):
     def at_rest(self, where: Seen, listener: Callable[[Event], None] | None = None) -> Conversation:
         """Likewise, and provided that nobody is answering in it."""
         conversation = self.as_seen(where, listener)
-        if where.thread and conversation.answering():
+        starting = self.board.get(conversation.id).turn  # It may not have taken the thread yet.
+        if (starting and not starting.done()) or (where.thread and conversation.answering()):
             raise Refusal(
                 409,
                 "This thread is being answered, so nothing was done. Wait for the answer, or stop it.",

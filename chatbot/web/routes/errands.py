@@ -86,7 +86,9 @@ async def _opened(
                 conversation.notify(remark)
             yield conversation
         except UsageProblem as problem:
-            raise Refusal(422, caller.told.cause(problem.phrase.en), caller.told.cause(problem.phrase.ja)) from None
+            raise Refusal(
+                422, caller.told.cause(problem.phrase.en), caller.told.cause(problem.phrase.ja)
+            ) from None
 
 
 @router.post("/room")

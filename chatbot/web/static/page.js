@@ -33,6 +33,7 @@ export class Page {
     send: (text, files) =>
       attempt(() => (isCommand(text) ? runCommand(this, text) : this.#send(text, files))),
     accepts: (text) => !this.thread.busy || isCommand(text),
+    typing: () => this.thread.expectMessage(),
     stop: () => this.thread.stop().catch(complain),
   });
   #transcript;
@@ -83,9 +84,9 @@ export class Page {
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
   }
 
-  async erase() {
+  async erase(seen) {
     const { thread } = this;
-    const { notes } = await thread.act("delete");
+    const { notes } = await thread.act("delete", { seen });
     this.startThread();
     forgetDrafts(thread.id);
     tell(notes.join("\n") || words.deleted);

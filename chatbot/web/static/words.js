@@ -116,14 +116,14 @@ const PHRASES = {
   ],
   usage: [(usage) => `Usage: ${usage}`, (usage) => `使い方: ${usage}`],
   noCommand: [
-    (name) =>
-      `There is no /${name} here. /help lists the commands. To send it as a message, start with //${name}`,
-    (name) =>
-      `/${name} はここでは使えません。/help で一覧を表示できます。メッセージとして送るには //${name} と入力してください。`,
+    (name, more) =>
+      `This page has no /${name}. /help lists its commands.${more} To send it as a message, start with //${name}`,
+    (name, more) =>
+      `/${name} はこのページでは使えません。/help で一覧を表示できます。${more}メッセージとして送るには //${name} と入力してください。`,
   ],
-  terminalOnly: [
-    (name) => `/${name} works in the terminal: open this thread there with chatbot -t ID.`,
-    (name) => `/${name} はターミナルで使えます。chatbot -t ID でこのスレッドを開いてください。`,
+  moreInTerminal: [
+    " The terminal has more, and chatbot -t ID opens a thread there.",
+    "ターミナル（chatbot -t ID）では、ほかのコマンドも使えます。",
   ],
   statuses: [
     {

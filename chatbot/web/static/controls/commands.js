@@ -5,9 +5,10 @@ import { copy, isOwner } from "../dom.js";
 import { words } from "../words.js";
 import { askBranch, askSettings, askTitle, askToDelete } from "./dialogs.js";
 
-// One word after the slash: "/etc/hosts is missing" is a message.
-const COMMAND = /^\s*[/／]([A-Za-zＡ-Ｚａ-ｚ]{1,20}|[?？])(?:\s+|$)/;
-const TERMINAL_ONLY = ["history", "usage", "steps", "replay", "thinking", "tools", "unsent"];
+// One word after the slash, or a server and its prompt: "/etc/hosts is missing" and "/main.py:12 fails" are messages.
+const WORD = "[A-Za-zＡ-Ｚａ-ｚ]{1,20}|[?？]";
+const PROMPT = String.raw`[\p{L}\p{N}_.-]{1,200}[:：](?![\d.]+(?:\s|$))[\p{L}\p{N}_.-]{1,200}`;
+const COMMAND = new RegExp(String.raw`^\s*[/／](${WORD}|${PROMPT})(?:\s+|$)`, "u");
 
 class UsageError extends Error {}
 
@@ -60,7 +61,7 @@ const FOR_THE_OWNER = {
     if (!format) throw new UsageError();
     return page.download(format);
   },
-  "/delete": (page) => askToDelete(page.stored(), () => page.erase()),
+  "/delete": (page) => askToDelete(page.stored(), (seen) => page.erase(seen)),
 };
 const COMMANDS = isOwner ? { ...FOR_EVERYONE, ...FOR_THE_OWNER } : FOR_EVERYONE;
 
@@ -74,10 +75,7 @@ export async function runCommand(page, line) {
   const name = typed.normalize("NFKC").toLowerCase().replace("?", "help");
   const argument = line.slice(start.length).trim();
   const usage = Object.keys(COMMANDS).find((each) => each.split(" ")[0] === `/${name}`);
-  if (!usage)
-    throw new Error(
-      isOwner && TERMINAL_ONLY.includes(name) ? words.terminalOnly(name) : words.noCommand(name),
-    );
+  if (!usage) throw new Error(words.noCommand(name, isOwner ? words.moreInTerminal : ""));
   try {
     if (argument && !usage.includes(" ")) throw new UsageError();
     await COMMANDS[usage](page, argument);

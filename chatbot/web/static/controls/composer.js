@@ -16,7 +16,7 @@ export class Composer {
   #sending = null; // A message that has left the box, and is part of its draft until the server has it.
 
   /** `send(text, files)` resolves to whether the message was taken, and `accepts(text)` says if it may be tried. */
-  constructor({ send, accepts, stop }) {
+  constructor({ send, accepts, typing, stop }) {
     const form = byId("composer");
     form.onsubmit = (event) => {
       event.preventDefault();
@@ -31,7 +31,10 @@ export class Composer {
       form.requestSubmit();
     };
     this.#box.enterKeyHint = hasKeyboard() ? "send" : "enter";
-    this.#box.oninput = () => this.#fill(this.#box.value);
+    this.#box.oninput = () => {
+      this.#fill(this.#box.value);
+      typing();
+    };
     byId("stop").onclick = stop;
     addEventListener("keydown", (event) => {
       const isForOther = event.defaultPrevented || event.target.closest("nav, dialog") || isComposing(event);

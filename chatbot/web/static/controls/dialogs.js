@@ -38,12 +38,9 @@ export function askTitle(thread) {
 }
 
 export function askToDelete(thread, erase) {
-  ask(
-    words.delete,
-    [el("p", {}, words.deleteWarning(thread.view.title ?? words.newThread))],
-    words.delete,
-    erase,
-  );
+  const { title, head } = thread.view; // What is added behind the dialog has not been seen.
+  const warning = el("p", {}, words.deleteWarning(title ?? words.newThread));
+  ask(words.delete, [warning], words.delete, () => erase(head));
 }
 
 export async function askBranch(thread) {
@@ -64,12 +61,8 @@ export async function askBranch(thread) {
 export async function askSettings(thread) {
   const { personas, efforts, collections, defaults } = await get("page/options");
   const before = thread.view.settings ?? defaults;
-  const model = el("input", {
-    value: before.model,
-    required: true,
-    spellcheck: false,
-    autocapitalize: "off",
-  });
+  // Left empty, since a browser offers only the names that match what the box holds.
+  const model = el("input", { placeholder: before.model, spellcheck: false, autocapitalize: "off" });
   model.setAttribute("list", "models");
   const models = el("datalist", { id: "models" });
   // Listing them means asking each provider, so the dialog does not wait for it.
@@ -100,7 +93,7 @@ export async function askSettings(thread) {
   ];
   ask(words.settings, content, words.save, () => {
     const chosen = {
-      model: model.value.trim(),
+      model: model.value.trim() || before.model,
       persona: persona.value,
       effort: effort.value,
       documents: boxes.filter((box) => box.checked).map((box) => box.value),

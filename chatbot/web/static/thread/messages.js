@@ -97,7 +97,9 @@ export class Answer {
   #ending = new Slot();
 
   /** Its nodes. A question is not Markdown: an approval must show a tool's arguments exactly as they are. */
-  show({ id, content, reasoning, citations, status, error }, isQuestion, isLive) {
+  show(entry, isQuestion, isLive) {
+    const { id, reasoning, citations, status, error } = entry;
+    const content = citations ? withoutSourceList(entry) : entry.content;
     const streaming = isLive && status === "unfinished";
     if (reasoning) {
       morph(this.#summary, el("div", {}, streaming && !content ? words.thinking : words.reasoning));
@@ -115,6 +117,12 @@ export class Answer {
       this.#ending.show(error || mark, () => el("p", { className: error ? "error" : "note" }, error || mark)),
     ];
   }
+}
+
+/** The footer opens with that list, which the page draws itself. A warning may follow it. */
+function withoutSourceList({ content, footer = "" }) {
+  const [, , ...warnings] = footer.split("\n\n");
+  return [content.slice(0, content.length - footer.length), ...warnings].join("\n\n");
 }
 
 export function unsentMessage({ id, content }, { resend, discard }) {

@@ -4,6 +4,7 @@ import { byId } from "../dom.js";
 
 const scroller = byId("scroller");
 let following = true;
+let pressed = false; // What is being clicked or selected must not move from under the pointer.
 let lastTop = 0;
 
 scroller.onscroll = () => {
@@ -12,7 +13,17 @@ scroller.onscroll = () => {
   else if (scrollTop < lastTop) following = false;
   lastTop = scrollTop;
 };
-const growth = new ResizeObserver(() => following && scroller.scrollTo(0, scroller.scrollHeight));
+const keepUp = () => following && !pressed && scroller.scrollTo(0, scroller.scrollHeight);
+scroller.onpointerdown = () => {
+  pressed = true;
+};
+for (const ending of ["pointerup", "pointercancel", "contextmenu"]) {
+  addEventListener(ending, () => {
+    pressed = false;
+    setTimeout(keepUp); // After the click.
+  });
+}
+const growth = new ResizeObserver(keepUp);
 growth.observe(byId("log"));
 growth.observe(scroller);
 

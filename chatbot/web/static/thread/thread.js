@@ -7,6 +7,7 @@ import { events, post, upload } from "../server/api.js";
 const TURNS_A_PAGE = 50;
 // A browser allows six connections to a server, so a tab holds one only while an answer is being written.
 const LOOK_AGAIN_MS = isOwner ? 700 : 3000;
+const PRECONNECT_EVERY_MS = 15_000;
 const EMPTY = {
   version: "",
   head: null,
@@ -26,6 +27,7 @@ export class Thread {
   #following = new AbortController();
   #timer = null;
   #closed = false;
+  #preconnected = 0;
   #underWay = Promise.resolve();
   #seen = Promise.withResolvers();
 
@@ -68,6 +70,13 @@ export class Thread {
     const done = this.#post(action, fields, files);
     this.#underWay = done.catch(() => {});
     return done;
+  }
+
+  /** Lets the server open its connection to the model while the user types. No text is sent. */
+  expectMessage() {
+    if (!isOwner || Date.now() - this.#preconnected < PRECONNECT_EVERY_MS) return;
+    this.#preconnected = Date.now();
+    post("page/preconnect", { thread: this.id, seen: this.view.head }).catch(() => {}); // Sending will say why.
   }
 
   async stop() {
