@@ -17,7 +17,7 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from benchmarks import rig
-from benchmarks.clients import CLIENTS, Client, Installer, chatbot
+from benchmarks.clients import AICHAT_VERSION, CLIENTS, LLM_VERSION, Client, Installer, chatbot
 from benchmarks.contender import Contender, InstantModel
 from benchmarks.link import DistantLink
 from benchmarks.measures import LAZY_ASK_LIMIT, MEASURES, PEERS, Measure
@@ -26,7 +26,7 @@ Medians = dict[str, float]  # By client.
 
 
 def take(measure: Measure, clients: dict[str, Client], repeats: int) -> Medians:
-    print(f"{measure.title}…", file=sys.stderr)
+    print(measure.title, end="… ", file=sys.stderr, flush=True)
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="chatbot-benchmark-")))
         model = stack.enter_context(InstantModel())
@@ -36,7 +36,9 @@ def take(measure: Measure, clients: dict[str, Client], repeats: int) -> Medians:
                 home = Path(tempfile.mkdtemp(dir=folder))
                 link = stack.enter_context(DistantLink(home)) if measure.distant else None
                 timers[name] = measure.set_up(Contender(client, model, home, link), stack)
-        return rig.interleaved(timers, repeats)
+        medians = rig.interleaved(timers, repeats)
+    print(*(f"{name} {measure.shown(got)}" for name, got in medians.items()), sep=", ", file=sys.stderr)
+    return medians
 
 
 def verdict(name: str, medians: dict[str, Medians]) -> rig.Row:
@@ -91,6 +93,8 @@ def main() -> int:
         ]
         for row, got in medians.items()
     ]
+    python = ".".join(map(str, installer.version))
+    print(f"Python {python}, llm {LLM_VERSION}, aichat {AICHAT_VERSION}; medians of {args.repeats}.\n")
     return rig.report(
         ["", *clients, "Ratio", "Target", "Result", *["To baseline"] * bool(args.baseline)], rows
     )

@@ -2,7 +2,6 @@
 
 import sys
 from argparse import Namespace
-from datetime import datetime
 
 from chatbot.cli.arguments import LIMIT, VISITORS, arg
 from chatbot.cli.migrating import opened_store
@@ -11,7 +10,7 @@ from chatbot.events import dump_json
 from chatbot.parts import Json
 from chatbot.phrases import Phrase, UsageProblem
 from chatbot.settings import Settings
-from chatbot.store.records import Hit
+from chatbot.store.records import Hit, iso_time
 from chatbot.terminal.listing import NO_HITS, ROWS, hit_rows
 from chatbot.terminal.style import Style
 
@@ -33,5 +32,5 @@ def run(settings: Settings, args: Namespace) -> int:
 
 
 def _as_data(hit: Hit) -> Json:
-    when = datetime.fromtimestamp(hit.created).astimezone().isoformat(timespec="seconds")
+    when = iso_time(hit.created)
     return {"thread": hit.thread, "turn": hit.turn, "snippet": hit.snippet, "title": hit.title, "time": when}
