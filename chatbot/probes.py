@@ -3,16 +3,17 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable
-from typing import Any
+from functools import partial
 
-import httpx2
-
-from chatbot.engine.models.clients import build_client
-from chatbot.engine.models.faults import diagnose
+from chatbot.engine.models.model import Model, ModelFault
+from chatbot.engine.request import Request, Utterance
+from chatbot.engine.tool import Function
 from chatbot.engine.toolset import disabled
 from chatbot.engine.tracing import find_experiment
+from chatbot.parts import Text
 from chatbot.phrases import Phrase, Problem
-from chatbot.providers import ModelChoice, ollama_url
+from chatbot.providers import ModelChoice, Provider
+from chatbot.providers.listing import configured, list_models, server_of
 from chatbot.settings import Settings
 from chatbot.toolbox import KITS
 from chatbot.tools.search import SearchKit
@@ -22,62 +23,51 @@ from chatbot.weather.services.open_meteo import FORECAST
 Probe = Callable[[], Awaitable[Phrase]]
 
 _ANSWERS = Phrase("answers", "応答あり")
+_HELLO = [Utterance("user", (Text("Reply with the one word: OK"),))]
+_A_TOOL = Function("get_date", "The date.", {"type": "object", "properties": {}})
 _TOKYO = Place("Tokyo", "", "Japan", "JP", 35.69, 139.69, "Asia/Tokyo")
 
 
-async def probe_model(choice: ModelChoice) -> Phrase:
+async def probe_model(choice: ModelChoice, settings: Settings) -> Phrase:
     """Asks with a tool on offer, as the chat does: some models answer only without one."""
     if choice.builtin:
         return Phrase(
             "builtin, which is not a language model. `chatbot setup` connects one.",
             "builtin（言語モデルではありません）。`chatbot setup` でモデルを接続できます。",
         )
-    client = await asyncio.to_thread(build_client, choice)
+    model = await asyncio.to_thread(Model, choice, settings)
     started = time.monotonic()
     remark = Phrase("", "")
-    if not await _speaks(
-        client.bind_tools(
-            [
-                {
-                    "type": "function",
-                    "function": {
-                        "name": "get_date",
-                        "description": "The date.",
-                        "parameters": {"type": "object", "properties": {}},
-                    },
-                }
-            ]
-        ),
-        choice,
-    ):
-        await _speaks(client, choice)
-        remark = Phrase(
-            " It cannot use tools, so the built-in interpreter takes weather and date questions.",
-            "ツールには未対応のため、天気と日付の質問には内蔵インタープリターが答えます。",
-        )
+    try:
+        if not await _speaks(model, Request("", _HELLO, [_A_TOOL])):
+            await _speaks(model, Request("", _HELLO))
+            remark = Phrase(
+                " It cannot use tools, so the built-in interpreter takes weather and date questions.",
+                "ツールには未対応のため、天気と日付の質問には内蔵インタープリターが答えます。",
+            )
+    finally:
+        await model.aclose()
     seconds = time.monotonic() - started
     return Phrase(
-        f"{choice.spec} answered in {seconds:.1f} s.{remark.en}",
-        f"{choice.spec} が {seconds:.1f} 秒で応答しました。{remark.ja}",
+        f"{choice.spec} answered in {seconds:.1f} s, and is sent up to {model.budget:,} tokens.{remark.en}",
+        f"{choice.spec} が {seconds:.1f} 秒で応答しました（送信の上限は {model.budget:,} トークン）。{remark.ja}",
     )
 
 
-def ollama_models(settings: Settings) -> list[str]:
-    url = ollama_url(settings)
-    try:
-        listing = httpx2.get(f"{url}/api/tags", timeout=3, trust_env=url.startswith("https")).json()
-        names = [str(model["name"]) for model in listing["models"]]
-    except (httpx2.HTTPError, ValueError, LookupError, TypeError):
-        raise Problem(
-            f"Ollama does not answer at {url}. Run `ollama serve`, or check OLLAMA_HOST.",
-            f"Ollama が {url} で応答しません。`ollama serve` を実行するか、OLLAMA_HOST を確認してください。",
-        ) from None
-    if not names:
-        raise Problem(
-            "Ollama has no model yet. Run `ollama pull NAME`.",
-            "Ollama にモデルがありません。`ollama pull 名前` を実行してください。",
-        )
-    return names
+def provider_probes(settings: Settings, tried: ModelChoice | None) -> dict[str, Probe]:
+    """Each other configured provider is asked for its list, which checks the URL and the key and costs nothing."""
+
+    def listed(provider: Provider) -> Phrase:
+        count = len(list_models(server_of(provider, settings), settings))
+        if not count:
+            return Phrase("configured, but lists no models", "設定済み（モデルの一覧はありません）")
+        return Phrase(f"lists {count} model{'s' * (count != 1)}", f"モデル {count} 個")
+
+    return {
+        each.title: partial(asyncio.to_thread, listed, each)
+        for each in configured(settings)
+        if not tried or each.name != tried.entry.name
+    }
 
 
 def service_probes(settings: Settings, services: Services, search: SearchKit) -> dict[str, Probe]:
@@ -131,18 +121,17 @@ def service_probes(settings: Settings, services: Services, search: SearchKit) ->
     return {name: probe for name, (probe, wanted) in probes.items() if wanted}
 
 
-async def _speaks(client: Any, choice: ModelChoice) -> bool:
-    """Waits for the first word. False if the model refuses tools."""
+async def _speaks(model: Model, request: Request) -> bool:
+    """Waits for the first word, or the first thought. False if the model refuses tools."""
     enough = asyncio.timeout(None)
     try:
         async with enough:
-            async for chunk in client.astream("Reply with the one word: OK"):
-                if chunk.text:
-                    enough.reschedule(0)  # Unlike a break, this unwinds every layer of the client's stream.
-    except Exception as error:
-        if enough.expired():
-            return True
-        if (fault := diagnose(error, choice)).kind == "no_tools":
+            await model.complete(request, None, lambda _: None if enough.expired() else enough.reschedule(0))
+    except TimeoutError:
+        pass
+    except ModelFault as fault:
+        if fault.kind == "no_tools" and request.functions:
             return False
-        raise Problem(*fault.phrase) from error
+        if enough.when() is None:
+            raise Problem(*fault.phrase) from fault
     return True

@@ -6,10 +6,6 @@ from chatbot.providers.choosing import choose_model, choose_on_server, known_spe
 from chatbot.providers.endpoints import embeddings_endpoint
 from chatbot.providers.table import PROVIDERS
 from chatbot.redaction import redact
-from chatbot.settings import Settings
-
-CONNECT_SECONDS = 10
-KEEP_ALIVE_SECONDS = 90
 
 __all__ = [
     "EFFORTS",
@@ -23,7 +19,3 @@ __all__ = [
     "price",
     "redact",
 ]
-
-
-def ollama_url(settings: "Settings") -> str:
-    return choose_model(settings, "ollama:any").url.removesuffix("/v1")

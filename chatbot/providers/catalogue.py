@@ -28,12 +28,8 @@ def price(usage: Usage, spec: str, server: str = "") -> float | None:
 
 
 def catalogue_window(choice: ModelChoice) -> int | None:
-    if window := profile(choice.name).get("max_input_tokens"):
-        return int(window)
-    # Behind a gateway, Claude and Gemini are still themselves: nobody runs a smaller copy.
-    maker = "anthropic" if "claude" in choice.name else "gemini" if "gemini" in choice.name else ""
     found = _look_up(Usage(), choice.name, choice.url, choice.entry.catalogue)
-    return (found and found.model.context_window) or PROVIDERS.get(maker, choice.entry).window
+    return found.model.context_window if found else None
 
 
 def profile(name: str) -> dict[str, Any]:

@@ -102,28 +102,3 @@ class ModelChoice:
             return f"{self.url}/v1/{path}" if self.protocol == "anthropic" else f"{self.url}/{path}"
         deployment = "" if path == "responses" else f"/deployments/{self.name}"
         return f"{self.url}/openai{deployment}/{path}?api-version={self.api_version}"
-
-    # OLD CLIENTS
-    @property
-    def provider(self) -> str:
-        return self.entry.name
-
-    @property
-    def responses_api(self) -> bool:
-        return self.protocol == "responses"
-
-    @property
-    def prefers_responses(self) -> bool:
-        return bool(NEEDS_RESPONSES.match(self.name))
-
-    @property
-    def ollama_window(self) -> int | None:
-        return 4096 if self.quirks.local == "ollama" else None
-
-    @property
-    def max_tokens_field(self) -> str:
-        return self.quirks.max_tokens_field
-
-    @property
-    def ask_usage(self) -> bool:
-        return self.quirks.ask_usage

@@ -1,15 +1,19 @@
 """What data cannot say about a provider: URLs and APIs that depend on other settings."""
 
 import re
+import sys
 from dataclasses import replace
+from importlib.util import find_spec
 from urllib.parse import urlsplit
 
+from chatbot.extras import require_extra
 from chatbot.phrases import UsageProblem
 from chatbot.providers.choice import NEEDS_RESPONSES, ModelChoice, Protocol, Provider
 from chatbot.providers.urls import narrow
 from chatbot.settings import Settings
 
 OPENAI_MODEL = "gpt-6-luna"
+WATSONX_VERSION = "2026-11-12"
 _REFUSES_MAX_TOKENS = re.compile(r"gpt-[5-9]|o\d", re.IGNORECASE)
 _OPENAI_HEADERS = {"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OPENAI_PROJECT_ID"}
 
@@ -48,7 +52,6 @@ def azure(choice: ModelChoice, settings: Settings) -> ModelChoice:
         protocol=_api(settings, responses=has_responses and bool(NEEDS_RESPONSES.match(name))),
         quirks=choice.quirks._replace(max_tokens_field=cap, ask_usage=recent),
         api_version=version if dated else "",
-        options=(("api_version", version),) if dated else (),
     )
 
 
@@ -65,6 +68,14 @@ def watsonx(choice: ModelChoice, settings: Settings) -> ModelChoice:
     )
     if not scope:
         raise missing(choice.entry, settings, "WATSONX_PROJECT_ID")
+    if sys.version_info >= (3, 15) and not find_spec("langchain_ibm"):
+        raise UsageProblem(
+            "IBM's library for watsonx.ai cannot be installed on Python 3.15 or later. "
+            "Install chatbot with the watsonx extra on Python 3.11 to 3.14.",
+            "watsonx.ai 用の IBM のライブラリは Python 3.15 以降にインストールできません。"
+            "Python 3.11〜3.14 に、watsonx を付けて chatbot をインストールしてください。",
+        )
+    require_extra("watsonx", "langchain_ibm")
     is_token = any(layer.get("WATSONX_TOKEN") == choice.key for layer in settings.layers.values())
     kind = ("key_kind", "token" if is_token else "api_key")
     return replace(choice, options=(*scope, kind, *_values(settings, username="WATSONX_USERNAME")))

@@ -1,16 +1,14 @@
 """The models that each server says it has. The last lists are kept in the home, for completion and bare names."""
 
-import json
-import time
 from contextlib import suppress
-from hashlib import sha256
-from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import urljoin, urlsplit
 
 from chatbot.phrases import Phrase, Problem
+from chatbot.providers.cache import Cached
 from chatbot.providers.choice import ModelChoice, Provider
 from chatbot.providers.endpoints import key_variable, locate
+from chatbot.providers.hosts import WATSONX_VERSION
 from chatbot.providers.named import all_providers, read_config
 from chatbot.providers.urls import narrow
 from chatbot.settings import Settings
@@ -18,13 +16,14 @@ from chatbot.settings import Settings
 Windows = dict[str, int | None]  # By model name: its window, if the server tells.
 
 _SECONDS = 5
-# As Anthropic, OpenRouter, Groq, Mistral and vLLM name it.
+# As Anthropic, OpenRouter, Groq, Mistral, vLLM and llama.cpp name it.
 _WINDOW_FIELDS = (
     "max_input_tokens",
     "context_length",
     "context_window",
     "max_context_length",
     "max_model_len",
+    "n_ctx",
 )
 
 
@@ -71,12 +70,9 @@ def list_models(
     server: ModelChoice, settings: Settings, max_age: float = 0, timeout: float = _SECONDS
 ) -> Windows:
     """Raises Problem if the server does not answer. One that has no such list gives none."""
-    age, models = _recall(server, settings)
-    if age >= max_age:
-        models = _fetch(server, settings, timeout)
-        with suppress(OSError):  # It is only a cache.
-            (path := _file(server, settings)).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            path.write_text(json.dumps(models), "utf-8")
+    cached = Cached(settings, "models", server.url)
+    if (models := cached.read(max_age)) is None:
+        cached.write(models := _fetch(server, settings, timeout))
     return models
 
 
@@ -85,9 +81,8 @@ def remembered_specs(settings: Settings) -> list[str]:
     specs = _named_specs(settings)
     for provider in configured(settings):
         with suppress(Problem):
-            specs += [
-                f"{provider.name}:{name}" for name in _recall(server_of(provider, settings), settings)[1]
-            ]
+            names = Cached(settings, "models", server_of(provider, settings).url).read() or ()
+            specs += [f"{provider.name}:{name}" for name in names]
     return list(dict.fromkeys(specs))
 
 
@@ -102,18 +97,6 @@ def _named_specs(settings: Settings) -> list[str]:
         for prefix, _, name in parts
         if name and prefix.lower() in providers
     ]
-
-
-def _file(server: ModelChoice, settings: Settings) -> Path:
-    return settings.home / "cache" / f"models-{sha256(server.url.encode()).hexdigest()[:16]}.json"
-
-
-def _recall(server: ModelChoice, settings: Settings) -> tuple[float, Windows]:
-    """The list's age in seconds, and the list."""
-    path = _file(server, settings)
-    with suppress(OSError, ValueError, TypeError):
-        return abs(time.time() - path.stat().st_mtime), dict(json.loads(path.read_bytes()))
-    return float("inf"), {}
 
 
 def _fetch(server: ModelChoice, settings: Settings, timeout: float) -> Windows:
@@ -151,7 +134,7 @@ def _list_url(server: ModelChoice) -> str | None:
     if server.entry.name == "databricks":
         return urljoin(server.url, "/api/2.0/serving-endpoints")
     if server.protocol == "watsonx":
-        return f"{server.url}/ml/v1/foundation_model_specs?version=2026-11-12&filters=function_text_chat&limit=200"
+        return f"{server.url}/ml/v1/foundation_model_specs?version={WATSONX_VERSION}&filters=function_text_chat&limit=200"
     if server.quirks.local == "ollama":
         return f"{server.url.removesuffix('/v1')}/api/tags"
     return server.address("models?limit=1000" if server.protocol == "anthropic" else "models")
@@ -166,7 +149,7 @@ def _read(body: Any) -> Windows:
     for row in rows:
         name = str(next(row[field] for field in names if row.get(field))).removeprefix("models/")
         if name.isprintable():
-            models[name] = next(
-                (row[f] for f in _WINDOW_FIELDS if type(row.get(f)) is int and row[f] > 0), None
-            )
+            facts = row | (row.get("meta") or {})
+            windows = (facts.get(field) for field in _WINDOW_FIELDS)
+            models[name] = next((each for each in windows if type(each) is int and each > 0), None)
     return models

@@ -14,19 +14,29 @@ from chatbot import __version__
 from chatbot.events import dump_json
 from chatbot.phrases import Phrase, Problem
 from chatbot.plaintext import one_line, printable
-from chatbot.probes import Probe, probe_model, service_probes
-from chatbot.providers import choose_model
+from chatbot.probes import Probe, probe_model, provider_probes, service_probes
+from chatbot.providers import PROVIDERS, choose_model
+from chatbot.providers.named import all_providers, config_file
 from chatbot.redaction import is_secret, redact
 from chatbot.settings import Settings, Source
 from chatbot.store import open_store
+from chatbot.tools.mcp.status import mcp_probes
 from chatbot.tools.search import SearchKit
 from chatbot.weather.services.hub import Services
 
 Say = Callable[[Phrase], None]
 
-_OURS = re.compile(
-    "(CHATBOT|(AZURE_)?OPENAI|OLLAMA|DATABRICKS|WATSONX|OPEN_METEO|WIKIPEDIA|TAVILY|MLFLOW|LANG(SMITH|CHAIN))_"
+_PREFIXES = (
+    "CHATBOT",
+    "OPEN_METEO",
+    "WIKIPEDIA",
+    "TAVILY",
+    "MLFLOW",
+    "LANGSMITH",
+    "LANGCHAIN",
+    "AZURE_OPENAI",
 )
+_OURS = tuple(f"{prefix.upper()}_" for prefix in (*_PREFIXES, *PROVIDERS.keys() - {"azure"}))
 _SOURCES: dict[Source, Phrase] = {
     "option": Phrase("option", "オプション"),
     "environment": Phrase("environment", "環境変数"),
@@ -70,16 +80,22 @@ def _show_files(settings: Settings, say: Say) -> None:
             " (others can read its keys: chmod 600 it)", "（他のユーザーも読めます。chmod 600 してください）"
         )
     say(Phrase(f"Settings file: {path}{note.en}", f"設定ファイル: {path}{note.ja}"))
-    if hint := settings.unread_env_file:
+    for hint in filter(None, (settings.unread_env_file, settings.encoding_notice)):
         say(hint)
+    if (config := config_file(settings)).exists():
+        say(Phrase(f"Providers file: {config}", f"プロバイダーのファイル: {config}"))
 
 
 def _show_settings(settings: Settings, say: Say) -> bool:
-    names = sorted({name for layer in settings.layers.values() for name in layer if _OURS.match(name)})
+    keys: set[str] = set()
+    with suppress(Problem):  # The first probe reports it.
+        keys = {key for provider in all_providers(settings).values() for key in provider.keys}
+    present = {name for layer in settings.layers.values() for name in layer}
+    names = sorted(name for name in present if name.startswith(_OURS) or name in keys)
     for name in names:
         sources = [phrase for source, phrase in _SOURCES.items() if name in settings.layers[source]]
         en, ja = (" > ".join(words) for words in zip(*sources, strict=True))
-        value = _shown(name, redact(settings.get(name) or "", settings))
+        value = "***" if name in keys else _shown(name, redact(settings.get(name) or "", settings))
         say(Phrase(f"{name}={value}  ({en})", f"{name}={value}  ({ja})"))
     return bool(names)
 
@@ -101,6 +117,7 @@ async def _check(settings: Settings, say: Say) -> list[_Finding]:
 
     async def values() -> Phrase:
         settings.check()
+        all_providers(settings)
         service_probes(settings, services, search)  # Reads which tools are turned off.
         return Phrase("valid", "問題なし")
 
@@ -108,17 +125,22 @@ async def _check(settings: Settings, say: Say) -> list[_Finding]:
         return await asyncio.to_thread(_probe_store, settings)
 
     async def model() -> Phrase:
-        return await probe_model(choose_model(settings))
+        return await probe_model(choose_model(settings), settings)
 
     probes: dict[Phrase, Probe] = {
         Phrase("Settings", "設定"): values,
         Phrase("Database", "データベース"): database,
         Phrase("Model", "モデル"): model,
     }
-    with suppress(Problem):  # The first probe reports it.
-        probes |= {
-            Phrase(name, name): probe for name, probe in service_probes(settings, services, search).items()
-        }
+    default = None
+    others: dict[str, Probe] = {}
+    with suppress(Problem):  # The probes above report each of these.
+        default = choose_model(settings)
+    with suppress(Problem):
+        others |= provider_probes(settings, default)
+    with suppress(Problem):
+        others |= service_probes(settings, services, search)
+    probes |= {Phrase(name, name): probe for name, probe in (others | mcp_probes(settings)).items()}
     running = {title: asyncio.ensure_future(probe()) for title, probe in probes.items()}
     findings = []
     for title, task in running.items():

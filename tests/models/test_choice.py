@@ -113,8 +113,8 @@ def test_urls_work_as_people_paste_them(env, name, value, url):
 def test_only_openais_own_url_gets_the_responses_api_and_the_organisation_by_default():
     own = choice_of(OPENAI | {"OPENAI_ORG_ID": "org-1"})
     other = choice_of(OPENAI | {"OPENAI_ORG_ID": "org-1", "OPENAI_BASE_URL": "https://other.example/v1"})
-    assert (own.responses_api, dict(own.options)) == (True, {"OpenAI-Organization": "org-1"})
-    assert (other.responses_api, other.options) == (False, ())
+    assert (own.protocol, dict(own.extra_headers)) == ("responses", {"OpenAI-Organization": "org-1"})
+    assert (other.protocol, other.extra_headers) == ("chat", ())
 
 
 def test_an_exported_key_never_goes_to_an_endpoint_from_the_file(tmp_path):

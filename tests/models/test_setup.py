@@ -28,7 +28,7 @@ def test_the_answers_are_saved_privately_beside_the_old_lines_and_then_work(chat
     file.write_bytes(
         "\ufeff# Mine\r\nCHATBOT_UNITS=imperial\r\n\r\nchatbot_model=builtin\r\nOTHER='a b'".encode()
     )
-    result = setup(chatbot, "9", "４", f"{server.url}/v1", KEY, "test-model", "L'Aquila #1")
+    result = setup(chatbot, "99", "４", f"{server.url}/v1", KEY, "test-model", "L'Aquila #1")
     assert result.returncode == 0, result.stdout
     assert file.read_text("utf-8").startswith(
         "# Mine\nCHATBOT_UNITS=imperial\n\nCHATBOT_MODEL=openai:test-model\nOTHER='a b'\n"
@@ -74,8 +74,9 @@ def test_a_new_server_gets_no_old_key_and_the_old_key_is_not_lost(chatbot, serve
     file.write_text("OPENAI_API_KEY=sk-the-old-one\n")
     result = setup(chatbot, "compatible", f"{server.url}/v1", "", "local", "", OPENAI_API_KEY="sk-exported")
     assert result.returncode == 0
-    assert "sk-" not in server.requests[0].headers["Authorization"]
-    assert file.read_text().startswith("# OPENAI_API_KEY=sk-the-old-one\n")
+    assert "sk-" not in str([str(each.headers) for each in (*server.requests, *server.lookups)])
+    assert file.read_text() == "OPENAI_API_KEY=sk-the-old-one\nCHATBOT_MODEL=local:local\n"
+    assert chatbot.run("ask", "Hi").stdout.strip() == ANSWER
 
 
 @pytest.mark.parametrize(("last", "saved"), [(["n"], False), ([], False), (["y"], True)])

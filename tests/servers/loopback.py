@@ -121,7 +121,7 @@ class _Handler(BaseHTTPRequestHandler):
         if reply is not None:
             self.send(reply)
 
-    do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = serve
+    do_HEAD = do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = serve
 
     def send(self, reply):
         raw = isinstance(reply.body, str | bytes)
@@ -136,7 +136,8 @@ class _Handler(BaseHTTPRequestHandler):
         }.items():
             self.send_header(name, str(value))
         self.end_headers()
-        self.wfile.write(data)
+        if self.command != "HEAD":
+            self.wfile.write(data)
 
     def log_message(self, *_):
         pass

@@ -1,4 +1,7 @@
-"""A stand-in for OpenAI (both APIs), Azure OpenAI, Databricks and Ollama, as strict as they are."""
+"""A stand-in for OpenAI (both APIs), Azure OpenAI, Databricks and Ollama, as strict as they are.
+
+The other providers are subclasses, in dialects.py, claude.py and watsonx.py.
+"""
 
 import itertools
 import json
@@ -12,12 +15,14 @@ from tests.servers import loopback
 KEY = "sk-loopback-0123456789"
 ANSWER = "Hello from the model."
 _DATABRICKS_FIELDS = {"model", "messages", "stream", "tools", "tool_choice", "max_tokens", "temperature"}
+_DATABRICKS_FIELDS |= {"reasoning_effort", "response_format"}
 
 
 @dataclass
 class Reply:
     text: str = ""
     calls: list = field(default_factory=list)  # (name, args). Args given as text are sent as they are.
+    reasoning: str = ""  # Streamed before the text, in the form of whichever server this is.
     finish: str = "stop"  # Or "length", "content_filter".
     chunk_size: int = 8  # Characters.
     delay: float = 0.0  # Seconds before each chunk.
@@ -33,12 +38,16 @@ class Reply:
 
 
 class ModelServer(loopback.LoopbackServer):
+    reasoning_field = "reasoning_content"
+
     def __init__(self):
         super().__init__()
         self.key = KEY
         self.prompts = []  # Each request's messages, in Chat Completions form.
         self.responder = lambda messages, body: ANSWER
-        self.models = ["test-model"]  # What Ollama has pulled.
+        self.models = ["test-model"]
+        self.window = None  # Told in the list of models, if set.
+        self.lookups = []  # Requests for lists and details, and early connections. They stay out of `requests`.
         self.capabilities = ["completion", "tools", "vision"]
         self._replies = deque()
         self._numbers = itertools.count(1)
@@ -54,11 +63,26 @@ class ModelServer(loopback.LoopbackServer):
     def script(self, *replies):
         self._replies.extend(replies)
 
-    def handle(self, request):
+    def _answer(self, request):
+        if request.method == "POST" and request.path != "/api/show":
+            return super()._answer(request)
+        self.lookups.append(request)
+        return self.look_up(request)
+
+    def look_up(self, request):
         if request.path == "/api/tags":
             return loopback.Reply({"models": [{"name": name} for name in self.models]})
         if request.path == "/api/show":
             return loopback.Reply({"capabilities": self.capabilities})
+        if request.method == "GET" and request.path.endswith("/models"):
+            if refusal := self.wrong_key(request):
+                return self.failure(refusal)
+            return loopback.Reply(
+                {"data": [{"id": name, "context_length": self.window} for name in self.models]}
+            )
+        return self.failure(Reply(status=404, message="Resource not found"))
+
+    def handle(self, request):
         if not re.fullmatch(
             r"(/v1|/openai(/v1|/deployments/[^/]+)?|/serving-endpoints)/(chat/completions|responses)",
             request.path,
@@ -67,7 +91,7 @@ class ModelServer(loopback.LoopbackServer):
         responses = request.path.endswith("/responses")
         body = request.json
         messages = _as_chat(body["input"]) if responses else body["messages"]
-        reply = self.reply_to(messages, body, self._refusal(request, body))
+        reply = self.reply_to(messages, body, self.wrong_key(request) or self.refusal(request, body))
         if reply.status != 200:
             return self.failure(reply)
         usage = len(json.dumps(messages, ensure_ascii=False)) // 4, len(reply.text) // 4 + 1
@@ -123,9 +147,11 @@ class ModelServer(loopback.LoopbackServer):
         if databricks:  # Unasked, and in every chunk.
             head["usage"] = _chat_usage(usage)
         yield chunk({"role": "assistant", "content": ""})
+        calls = self._calls(reply)
+        yield from map(chunk, self.thinking(reply, calls))
         for piece in self._text(reply):
             yield chunk({"content": [{"type": "text", "text": piece}] if databricks else piece})
-        for index, call in enumerate(self._calls(reply)):
+        for index, call in enumerate(calls):
             opening = {**call, "index": index, "function": {**call["function"], "arguments": ""}}
             yield chunk({"tool_calls": [opening]})
             for piece in _pieces(call["function"]["arguments"], reply.chunk_size):
@@ -136,6 +162,10 @@ class ModelServer(loopback.LoopbackServer):
             return
         yield chunk({}, _finish(reply))
         yield from self.closing(head, body, _chat_usage(usage))
+
+    def thinking(self, reply, calls):
+        """The deltas that carry reasoning. A server that signs its calls does so here."""
+        return ({self.reasoning_field: piece} for piece in self._slowly(reply.reasoning, reply))
 
     def error_event(self, reply):
         return {"error": {**_error(reply), "type": "server_error"}}
@@ -160,6 +190,11 @@ class ModelServer(loopback.LoopbackServer):
 
         yield {"type": "response.created", "response": {**response, "status": "in_progress"}}
         yield add({"type": "reasoning", "id": f"rs_{number}", "summary": []})
+        for piece in self._slowly(reply.reasoning, reply):
+            yield delta("reasoning_summary_text", piece) | {"summary_index": 0}
+        if "reasoning.encrypted_content" in body.get("include", ()):
+            item = output[0] | {"encrypted_content": f"sealed_rs_{number}"}
+            yield {"type": "response.output_item.done", "output_index": 0, "item": item}
         if reply.text:
             yield add({"type": "message", "id": f"msg_{number}", "role": "assistant", "content": []})
             output[-1]["content"] = [{"type": "output_text", "text": reply.text, "annotations": []}]
@@ -192,11 +227,14 @@ class ModelServer(loopback.LoopbackServer):
         choice = {"index": 0, "message": message, "finish_reason": _finish(reply)}
         return {"id": "chatcmpl-0", "model": body["model"], "choices": [choice], "usage": _chat_usage(usage)}
 
-    def _text(self, reply):
-        for piece in _pieces(reply.text, reply.chunk_size):
+    def _slowly(self, text, reply):
+        for piece in _pieces(text, reply.chunk_size):
             if reply.delay:
                 self.stopping.wait(reply.delay)
             yield piece
+
+    def _text(self, reply):
+        yield from self._slowly(reply.text, reply)
         while reply.hold and not reply.hold.wait(0.02) and not self.stopping.is_set():
             pass
 
@@ -208,16 +246,22 @@ class ModelServer(loopback.LoopbackServer):
                 "name": name,
                 "arguments": text[: len(text) // 2] if reply.cut or reply.drop else text,
             }
-            calls.append({"id": f"call_srv{next(self._numbers)}", "type": "function", "function": function})
+            calls.append({"id": self.call_id(), "type": "function", "function": function})
         return calls
 
-    def _refusal(self, request, body):
-        dated = request.path.startswith("/openai") and "/v1/" not in request.path
-        sent = (
-            request.headers["api-key"] if dated else request.headers["Authorization"].removeprefix("Bearer ")
-        )
-        if self.key and sent != self.key and sent != "no-key":  # Set `key` to None to take any.
+    def call_id(self):
+        return f"call_srv{next(self._numbers)}"
+
+    def wrong_key(self, request):
+        """No key at all passes, as on a local server. Set `key` to None to take any."""
+        name = "api-key" if _is_dated(request) else "Authorization"
+        sent = request.headers.get(name, "").removeprefix("Bearer ")
+        if self.key and sent not in (self.key, ""):
             return Reply(status=401, code="invalid_api_key", message=f"Incorrect API key provided: {sent}.")
+        return None
+
+    def refusal(self, request, body):
+        dated = _is_dated(request)
         if dated and "api-version" not in request.query:
             return Reply(status=404, message="Resource not found")
         unknown = set()
@@ -235,9 +279,18 @@ class ModelServer(loopback.LoopbackServer):
             return Reply(
                 status=400, message="Function tools are not supported here. Please use /v1/responses."
             )
-        if body.get("store") is False and any("id" in item for item in body.get("input", ())):
+        if body["model"].startswith("gpt-6") and "temperature" in body:
+            return Reply(status=400, message="Unsupported parameter: 'temperature'.")
+        named = [item for item in body.get("input", ()) if "id" in item]
+        if body.get("store") is False and any(
+            i.get("encrypted_content") != f"sealed_{i['id']}" for i in named
+        ):
             return Reply(status=404, message="Item not found. Items are not persisted when `store` is false.")
         return None
+
+
+def _is_dated(request):
+    return request.path.startswith("/openai") and "/v1/" not in request.path
 
 
 def _broken_history(messages):

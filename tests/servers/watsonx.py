@@ -36,10 +36,13 @@ class WatsonxServer(ModelServer):
             "SSL_CERT_FILE": str(self.certificate),
         }
 
-    def handle(self, request):
-        denied = Reply(status=401, code="authentication_token_not_valid", message="Failed to authenticate.")
+    def look_up(self, request):
         if request.path == "/ml/wml_services/v2/version":
             return loopback.Reply({"version": "5.2.0"})
+        return super().look_up(request)
+
+    def handle(self, request):
+        denied = Reply(status=401, code="authentication_token_not_valid", message="Failed to authenticate.")
         if request.path == "/icp4d-api/v1/authorize":
             known = request.json.get("api_key") == self.key
             return loopback.Reply({"token": self.token}) if known else self.failure(denied)

@@ -125,7 +125,7 @@ class _Interview:
             choice = self._choice()
             if not choice.builtin:
                 self.say(Phrase(f"Trying {choice.spec}…", f"{choice.spec} に接続しています…"))
-                self.say(asyncio.run(probe_model(choice)))
+                self.say(asyncio.run(probe_model(choice, self.settings)))
         except Problem as problem:
             self.say(problem.phrase)
             return False
