@@ -2,7 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import aclosing, asynccontextmanager, closing, suppress
 from functools import partial
 
 from chatbot.engine.models.model import Model, ModelFault
@@ -12,10 +13,13 @@ from chatbot.engine.toolset import disabled
 from chatbot.engine.tracing import find_experiment
 from chatbot.parts import Text
 from chatbot.phrases import Phrase, Problem
-from chatbot.providers import ModelChoice, Provider
+from chatbot.providers import ModelChoice, Provider, choose_model
 from chatbot.providers.listing import configured, list_models, server_of
+from chatbot.providers.named import all_providers
 from chatbot.settings import Settings
+from chatbot.store import open_store
 from chatbot.toolbox import KITS
+from chatbot.tools.mcp.status import mcp_probes
 from chatbot.tools.search import SearchKit
 from chatbot.weather.services.hub import Place, Services
 from chatbot.weather.services.open_meteo import FORECAST
@@ -26,6 +30,42 @@ _ANSWERS = Phrase("answers", "応答あり")
 _HELLO = [Utterance("user", (Text("Reply with the one word: OK"),))]
 _A_TOOL = Function("get_date", "The date.", {"type": "object", "properties": {}})
 _TOKYO = Place("Tokyo", "", "Japan", "JP", 35.69, 139.69, "Asia/Tokyo")
+
+
+@asynccontextmanager
+async def all_probes(settings: Settings) -> AsyncIterator[dict[Phrase, Probe]]:
+    """By title, in the order in which `doctor` shows them."""
+    services, search = Services(settings), SearchKit(settings)
+
+    async def values() -> Phrase:
+        settings.check()
+        all_providers(settings)
+        _service_probes(settings, services, search)  # Reads which tools are turned off.
+        return Phrase("valid", "問題なし")
+
+    def database() -> Phrase:
+        with closing(open_store(settings)) as store:
+            store.check()
+            return Phrase(store.location, store.location)
+
+    async def model() -> Phrase:
+        return await probe_model(choose_model(settings), settings)
+
+    default = None
+    others: dict[str, Probe] = {}
+    with suppress(Problem):  # The probes above report each of these.
+        default = choose_model(settings)
+    with suppress(Problem):
+        others |= _provider_probes(settings, default)
+    with suppress(Problem):
+        others |= _service_probes(settings, services, search)
+    async with aclosing(services), aclosing(search):
+        yield {
+            Phrase("Settings", "設定"): values,
+            Phrase("Database", "データベース"): partial(asyncio.to_thread, database),
+            Phrase("Model", "モデル"): model,
+            **{Phrase(name, name): probe for name, probe in (others | mcp_probes(settings)).items()},
+        }
 
 
 async def probe_model(choice: ModelChoice, settings: Settings) -> Phrase:
@@ -54,7 +94,7 @@ async def probe_model(choice: ModelChoice, settings: Settings) -> Phrase:
     )
 
 
-def provider_probes(settings: Settings, tried: ModelChoice | None) -> dict[str, Probe]:
+def _provider_probes(settings: Settings, tried: ModelChoice | None) -> dict[str, Probe]:
     """Each other configured provider is asked for its list, which checks the URL and the key and costs nothing."""
 
     def listed(provider: Provider) -> Phrase:
@@ -70,7 +110,7 @@ def provider_probes(settings: Settings, tried: ModelChoice | None) -> dict[str, 
     }
 
 
-def service_probes(settings: Settings, services: Services, search: SearchKit) -> dict[str, Probe]:
+def _service_probes(settings: Settings, services: Services, search: SearchKit) -> dict[str, Probe]:
     """For each outside service that is turned on."""
 
     async def weather() -> Phrase:

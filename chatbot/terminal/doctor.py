@@ -7,22 +7,18 @@ import re
 import sys
 from argparse import Namespace
 from collections.abc import Callable
-from contextlib import closing, redirect_stdout, suppress
+from contextlib import redirect_stdout, suppress
 from typing import NamedTuple
 
 from chatbot import __version__
 from chatbot.events import dump_json
 from chatbot.phrases import Phrase, Problem
 from chatbot.plaintext import one_line, printable
-from chatbot.probes import Probe, probe_model, provider_probes, service_probes
-from chatbot.providers import PROVIDERS, choose_model
+from chatbot.probes import all_probes
+from chatbot.providers import PROVIDERS
 from chatbot.providers.named import all_providers, config_file
 from chatbot.redaction import is_secret, redact
 from chatbot.settings import Settings, Source
-from chatbot.store import open_store
-from chatbot.tools.mcp.status import mcp_probes
-from chatbot.tools.search import SearchKit
-from chatbot.weather.services.hub import Services
 
 Say = Callable[[Phrase], None]
 
@@ -113,49 +109,14 @@ def _shown(name: str, value: str) -> str:
 
 
 async def _check(settings: Settings, say: Say) -> list[_Finding]:
-    services, search = Services(settings), SearchKit(settings)
-
-    async def values() -> Phrase:
-        settings.check()
-        all_providers(settings)
-        service_probes(settings, services, search)  # Reads which tools are turned off.
-        return Phrase("valid", "問題なし")
-
-    async def database() -> Phrase:
-        return await asyncio.to_thread(_probe_store, settings)
-
-    async def model() -> Phrase:
-        return await probe_model(choose_model(settings), settings)
-
-    probes: dict[Phrase, Probe] = {
-        Phrase("Settings", "設定"): values,
-        Phrase("Database", "データベース"): database,
-        Phrase("Model", "モデル"): model,
-    }
-    default = None
-    others: dict[str, Probe] = {}
-    with suppress(Problem):  # The probes above report each of these.
-        default = choose_model(settings)
-    with suppress(Problem):
-        others |= provider_probes(settings, default)
-    with suppress(Problem):
-        others |= service_probes(settings, services, search)
-    probes |= {Phrase(name, name): probe for name, probe in (others | mcp_probes(settings)).items()}
-    running = {title: asyncio.ensure_future(probe()) for title, probe in probes.items()}
-    findings = []
-    for title, task in running.items():
-        try:
-            mark, text = "ok", await task
-        except Problem as problem:
-            mark, text = "FAIL", problem.phrase
-        say(Phrase(f"{mark:<4} {title.en}: {text.en}", f"{mark:<4} {title.ja}: {text.ja}"))
-        findings.append(_Finding(title.en, mark == "ok", text))
-    await services.aclose()
-    await search.aclose()
+    async with all_probes(settings) as probes:
+        running = {title: asyncio.ensure_future(probe()) for title, probe in probes.items()}
+        findings = []
+        for title, task in running.items():
+            try:
+                mark, text = "ok", await task
+            except Problem as problem:
+                mark, text = "FAIL", problem.phrase
+            say(Phrase(f"{mark:<4} {title.en}: {text.en}", f"{mark:<4} {title.ja}: {text.ja}"))
+            findings.append(_Finding(title.en, mark == "ok", text))
     return findings
-
-
-def _probe_store(settings: Settings) -> Phrase:
-    with closing(open_store(settings)) as store:
-        store.check()
-        return Phrase(store.location, store.location)

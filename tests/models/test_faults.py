@@ -107,13 +107,25 @@ async def test_a_wait_may_be_milliseconds_a_date_nonsense_or_in_geminis_body(ser
 @pytest.mark.parametrize(
     ("error", "kind", "words"),
     [
-        ({"code": 429, "message": "Provider returned error", "metadata": {"raw": "Upstream is full"}}, "busy", "Upstream is full"),
-        ({"code": 400, "message": "Provider returned error", "metadata": {"raw": '{"error": {"message": "Bad image"}}'}}, "rejected", "(400: Bad image)"),
+        (
+            {"code": 429, "message": "Provider returned error", "metadata": {"raw": "Upstream is full"}},
+            "busy",
+            "Upstream is full",
+        ),
+        (
+            {
+                "code": 400,
+                "message": "Provider returned error",
+                "metadata": {"raw": '{"error": {"message": "Bad image"}}'},
+            },
+            "rejected",
+            "(400: Bad image)",
+        ),
         ({"code": 402, "message": "Insufficient credits"}, "fatal", "no quota"),
         ({"type": "overloaded_error", "message": "Later"}, "busy", "Later"),
         ("Context size has been exceeded.", "overflow", "too long"),
     ],
-)  # fmt: skip
+)
 async def test_an_error_inside_a_stream_reads_like_its_http_twin(server, fault_of, error, kind, words):
     server.script(Reply(events=[{"error": error}]))
     fault = await fault_of(server.env)

@@ -10,11 +10,16 @@ STREAM = ("_astream", "messages stop run_manager")
 @pytest.mark.parametrize(
     ("library", "kind", "hook", "parameters"),
     [
-        ("langchain_openai.chat_models.base", "BaseChatOpenAI", "_convert_chunk_to_generation_chunk", "chunk default_chunk_class base_generation_info"),
+        (
+            "langchain_openai.chat_models.base",
+            "BaseChatOpenAI",
+            "_convert_chunk_to_generation_chunk",
+            "chunk default_chunk_class base_generation_info",
+        ),
         ("langchain_anthropic", "ChatAnthropic", "_make_message_chunk_from_anthropic_event", "event"),
         ("langchain_ibm", "ChatWatsonx", "_create_message_dicts", "messages stop"),
     ],
-)  # fmt: skip
+)
 def test_each_hook_is_still_called_while_streaming(library, kind, hook, parameters):
     client = getattr(pytest.importorskip(library), kind)
     for name, expected in (STREAM, (hook, parameters)):

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+from base64 import b64encode
 from dataclasses import replace
 
 import pytest
@@ -183,7 +184,10 @@ async def test_nothing_exported_for_other_programs_reaches_the_server_or_is_chan
         urls.split(), f"{server.url}/ambient"
     )
     exported |= dict.fromkeys(("OPENAI_CUSTOM_HEADERS", "ANTHROPIC_CUSTOM_HEADERS"), "X-Secret: ambient")
-    exported |= {"IBM_SDK_API_CLIENT_HEADERS": '{"X-Secret": "ambient"}', "LC_OUTPUT_VERSION": "v1"}
+    exported |= {
+        "IBM_SDK_API_CLIENT_HEADERS": b64encode(b'{"X-Secret": "ambient"}').decode(),
+        "LC_OUTPUT_VERSION": "v1",
+    }
     exported |= {"ALL_PROXY": f"socks5://127.0.0.1:{server.port}"}
     for name, value in exported.items():
         monkeypatch.setenv(name, value)

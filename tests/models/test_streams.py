@@ -145,7 +145,8 @@ async def test_a_missing_opening_tag_is_learned_once_and_unlearned(server, model
     server.script(*["Let me see.\n</think>\n\nFour."] * 2, "Plain.", "Plain.")
     streamed = []
     for expected in ("Four.", "Four.", "Plain.", "Plain."):
-        assert (await answer(model_of(server.env), pieces=(pieces := []))).text == expected
+        pieces = []
+        assert (await answer(model_of(server.env), pieces=pieces)).text == expected
         streamed.append((joined(pieces, Reasoning), joined(pieces, Text)))
     assert streamed[1:] == [("Let me see.\n", "Four."), ("Plain.", "Plain."), ("", "Plain.")]
 

@@ -38,7 +38,7 @@ class _Client(ChatAnthropic):
 
     def _make_message_chunk_from_anthropic_event(self, event: Any, **_: Any) -> Any:
         """Passes the event on whole. LangChain loses the input's token counts unless the last event repeats them."""
-        return AIMessageChunk("", additional_kwargs={"event": event}), None
+        return AIMessageChunk(content="", additional_kwargs={"event": event}), None
 
 
 class Claude(Wire):

@@ -21,7 +21,7 @@ from chatbot.providers import ModelChoice
 # It logs what it also raises, and Python would print that in the middle of the chat.
 logging.getLogger("langchain_openai").addHandler(logging.NullHandler())
 
-_BLANK = AIMessageChunk("")
+_BLANK = AIMessageChunk(content="")
 
 
 class OpenAIClient(BaseChatOpenAI):
