@@ -30,13 +30,13 @@ _TOKEN = "benchmark"
 def paste(bench: Rig, size: int) -> Figures:
     """From the first byte of a paste and its Enter, to the answer or the refusal."""
     text = "\r".join([rig.prose(random.Random(0), 79)] * (size // 80))
-    bench.model.responder = lambda *_: "Received."
+    bench.model.responder = lambda messages, _: "Received." if len(messages[-1]["content"]) > 99 else "Ready."
     with PseudoTerminal(
         rig.CHATBOT, bench.fresh() | {"TERM": "xterm", "CHATBOT_CONTEXT_TOKENS": "9000000"}
     ) as tty:
         tty.wait_for("User:")
         tty.press("Hello\r")
-        tty.wait_for("Received")
+        tty.wait_for("Ready")
         tty.idle(0.3)
         start = time.perf_counter()
         threading.Thread(target=tty.press, args=(f"\x1b[200~{text}\x1b[201~\r",), daemon=True).start()

@@ -2,7 +2,8 @@
 
 python -m benchmarks.kills [KILLS] [SEED]
 
-A tenth as many again fall in each of `moments`: a wait for the lock, a tool call, a migration and a delete.
+A tenth as many again fall in each of `moments`: a wait for the lock, a line typed during an answer, a tool call,
+a migration and a delete.
 """
 
 import json

@@ -7,7 +7,6 @@ import sqlite3
 import subprocess
 import threading
 import time
-import uuid
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -15,12 +14,14 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks import rig
+from benchmarks.pseudo_terminal import PseudoTerminal
 from tests.servers.model import ModelServer, Reply
 from tests.servers.open_meteo import OpenMeteoServer
 
 Result = tuple[list[str], str]
 Process = subprocess.Popen[str]
 SECRET = "Erasedtown"
+_MEANWHILE = "two, typed meanwhile"
 _DOOMED = "5c4e3a10-dead-4000-8000-00000000c0de"
 FIRST_RELEASE = rig.ROOT / "tests/fixtures/schema-1.sqlite"
 
@@ -37,29 +38,46 @@ class Moments:
     def all(self) -> dict[str, Callable[[], Result]]:
         return {
             "waiting for the lock": self.waiting,
+            "typed during an answer": self.typed_ahead,
             "tool call": self.tool_call,
             "migration": self.migration,
             "delete": self.delete,
         }
 
     def waiting(self) -> Result:
-        db, thread = self._new_file(), str(uuid.uuid4())
+        db, thread = self._new_thread()
         self.model.script(Reply("First", hold=(hold := threading.Event())))
         with self._started(db, "ask", "--json", "-t", thread, "one") as first:
             _read_until(first, "text")
-            with self._started(db, "ask", "--json", "-t", thread, "two, typed meanwhile") as second:
+            with self._started(db, "ask", "--json", "-t", thread, _MEANWHILE) as second:
                 _read_until(second, "notice")
                 self._kill_within(second, 0.05)
             hold.set()
             _read_until(first, "done")
-        lost = [] if "typed meanwhile" in self._output(db, "show", thread) else ["the waiting message"]
+        return self._send_afterwards(db, thread)
+
+    def typed_ahead(self) -> Result:
+        db, thread = self._new_thread()
+        self.model.script(Reply("First", hold=(hold := threading.Event())))
+        env = self.env | {"CHATBOT_DB": str(db), "TERM": "xterm"}
+        with PseudoTerminal([*rig.CHATBOT, "-t", thread], env) as terminal:  # Leaving kills it.
+            terminal.wait_for("User:")
+            terminal.press("one\r")
+            terminal.wait_for("First")
+            terminal.press(f"{_MEANWHILE}\r")
+            terminal.idle(self.seeded.uniform(0.2, 0.4))
+        hold.set()
+        return self._send_afterwards(db, thread)
+
+    def _send_afterwards(self, db: Path, thread: str) -> Result:
+        lost = [] if _MEANWHILE in self._output(db, "show", thread) else ["the waiting message"]
         self._output(db, "-t", thread, typed="/unsent 1\n")
-        if self.model.prompts[-1][-1]["content"] != "two, typed meanwhile":
+        if self.model.prompts[-1][-1]["content"] != _MEANWHILE:
             lost.append("the chance to send it")
         return lost + _damage(db), "sent afterwards"
 
     def tool_call(self) -> Result:
-        db, thread, question = self._new_file(), str(uuid.uuid4()), "Is it raining in Tokyo now?"
+        (db, thread), question = self._new_thread(), "Is it raining in Tokyo now?"
         self.model.script(Reply("Let me look.", calls=[("get_weather", {"place": "Tokyo", "time": "now"})]))
         self.weather.delay, before = 0.2, len(self.weather.requests)
         with self._started(db, "ask", "-t", thread, question) as process:
@@ -131,6 +149,11 @@ class Moments:
 
     def _prose(self) -> str:
         return rig.prose(self.seeded, 1000)
+
+    def _new_thread(self) -> tuple[Path, str]:
+        db, source = self._new_file(), self.folder / "greeting.json"
+        source.write_text(json.dumps({"messages": ["Hi", ["assistant", "Hello."]]}))
+        return db, json.loads(self._output(db, "import", str(source), "--json"))["threads"][0]["id"]
 
     def _new_file(self) -> Path:
         shutil.rmtree(folder := self.folder / "moment", ignore_errors=True)
