@@ -18,6 +18,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from benchmarks import rig
+from benchmarks.moments import write_version_1
 from benchmarks.pseudo_terminal import PseudoTerminal
 from benchmarks.rig import Chat, Env, Rig
 from tests.servers.model import Reply
@@ -105,6 +106,16 @@ def delete(bench: Rig, messages: int) -> Figures:
     return {"s, alone": alone, "s, the stream's longest pause": max(b - a for a, b in pairwise(times))}
 
 
+def migration(bench: Rig, messages: int) -> Figures:
+    """The first command on a version 1 file, and then a backup."""
+    env = bench.fresh()
+    write_version_1(Path(env["CHATBOT_DB"]), messages)
+    return {
+        "s": rig.run([*rig.CHATBOT, "threads"], env)[0],
+        "s, a backup": rig.run([*rig.CHATBOT, "backup", f"{env['HOME']}/copy.sqlite"], env)[0],
+    }
+
+
 MEASURES: dict[str, tuple[Callable[[Rig, int], Figures], int, str]] = {
     "paste": (paste, 390_000, "bytes"),
     "refused-paste": (paste, 5_000_000, "bytes"),
@@ -112,6 +123,7 @@ MEASURES: dict[str, tuple[Callable[[Rig, int], Figures], int, str]] = {
     "files": (files, 300, "files"),
     "body": (body, 2_100_000, "bytes"),
     "delete": (delete, 10_000, "messages"),
+    "migration": (migration, 10_000, "messages"),
 }
 _HEADERS = {"Authorization": f"Bearer {_TOKEN}", "Content-Type": "application/json"}
 

@@ -93,7 +93,9 @@ class Moments:
         return lost + _damage(db), "carried on"
 
     def migration(self) -> Result:
-        db, seconds, expected = self._prepared("migration", self._write_version_1, "threads")
+        db, seconds, expected = self._prepared(
+            "migration", lambda db: write_version_1(db, self.messages), "threads"
+        )
         with self._started(db, "threads") as process:
             self._kill_at_work(process, db, seconds)
         [(version,)] = _query(db, "SELECT version FROM chatbot_schema")
@@ -112,19 +114,6 @@ class Moments:
         left = any(SECRET.encode() in file.read_bytes() for file in db.parent.iterdir() if file.is_file())
         lost = ["other threads"] * (after != without) + ["the erasure"] * left
         return lost + _damage(db), "finished by the next command" if unfinished else "finished"
-
-    def _write_version_1(self, db: Path) -> None:
-        """The first release's own file, with its first branch made longer."""
-        shutil.copy(FIRST_RELEASE, db)
-        with closing(sqlite3.connect(db)) as file, file:
-            [(thread, head)] = file.execute("SELECT thread, head FROM branches WHERE number = 1 LIMIT 1")
-            for number in range(self.messages):
-                [(head,)] = file.execute(
-                    "INSERT INTO messages (thread, parent, turn, kind, status, created, content) "
-                    "VALUES (?, ?, ?, ?, 'complete', 0, ?) RETURNING id",
-                    (thread, head, 3 + number // 2, ("prompt", "answer")[number % 2], self._prose()),
-                )
-            file.execute("UPDATE branches SET head = ? WHERE thread = ? AND number = 1", (head, thread))
 
     def _write_threads(self, db: Path) -> None:
         chats: list[dict[str, Any]] = [
@@ -182,6 +171,21 @@ class Moments:
         time.sleep(self.seeded.uniform(0, seconds))
         process.kill()
         process.wait()
+
+
+def write_version_1(db: Path, messages: int) -> None:
+    """The first release's own file, with its first branch made longer."""
+    chance = random.Random(0)
+    shutil.copy(FIRST_RELEASE, db)
+    with closing(sqlite3.connect(db)) as file, file:
+        [(thread, head)] = file.execute("SELECT thread, head FROM branches WHERE number = 1 LIMIT 1")
+        for number in range(messages):
+            [(head,)] = file.execute(
+                "INSERT INTO messages (thread, parent, turn, kind, status, created, content) "
+                "VALUES (?, ?, ?, ?, 'complete', 0, ?) RETURNING id",
+                (thread, head, 3 + number // 2, ("prompt", "answer")[number % 2], rig.prose(chance, 1000)),
+            )
+        file.execute("UPDATE branches SET head = ? WHERE thread = ? AND number = 1", (head, thread))
 
 
 def _until(condition: Callable[[], object]) -> None:

@@ -37,9 +37,10 @@ class Source:
             cause = one_line(first["msg"].removeprefix("Value error, "), 200)
             raise Problem(f"{where}: {cause}.", f"{where} が正しくありません（{cause}）。") from None
         except json.JSONDecodeError as error:
+            cause = error.msg.removesuffix(" at").removesuffix(" starting")
             raise Problem(
-                f"It is not JSON at column {error.colno}: {error.msg}.",
-                f"{error.colno} 文字目が JSON として正しくありません（{error.msg}）。",
+                f"It is not JSON at column {error.colno}: {cause}.",
+                f"{error.colno} 文字目が JSON として正しくありません（{cause}）。",
             ) from None
         except RecursionError:
             raise too_deep() from None
