@@ -51,6 +51,14 @@ def launch(contender: Contender, _: ExitStack) -> Timer:
     return timer
 
 
+def with_env_file(
+    set_up: Callable[[Contender, ExitStack], Timer], contender: Contender, stack: ExitStack
+) -> Timer:
+    """Reading one loads the library that tells encodings apart. The peers always read their own files."""
+    (contender.home / ".env").write_text("CHATBOT_UNITS=metric\n")
+    return set_up(contender, stack)
+
+
 def launch_to_answer(contender: Contender, _: ExitStack) -> Timer:
     def timer() -> float:
         with contender.chat() as (chat, seconds):
@@ -179,6 +187,7 @@ _LATER = "Enter to first word, later turns"
 _HURRIED = "Launch to first word, with no pause for typing"
 MEASURES = {
     "launch": Measure("Launch to prompt", launch, 0.25, (LLM,)),
+    "launch-env": Measure("The same with a `.env`", partial(with_env_file, launch), 0.25, (LLM,)),
     "hurried": Measure(_HURRIED, launch_to_answer, None, (LLM,)),
     "first": Measure(_FIRST, first_turn, 1, (LLM,)),
     "later": Measure(_LATER, partial(from_turn, 2), 0.5, PEERS),
@@ -210,8 +219,11 @@ MEASURES = {
     ),
     "distant-ask": _distant("One question, whole process", one_question, None, (LLM,)),
     "distant-server": _distant("The same with `--server`", through_a_server, 1, (AICHAT,)),
+    "distant-server-env": _distant(
+        "The same with a `.env` too", partial(with_env_file, through_a_server), 1, (AICHAT,)
+    ),
     "distant-server-idle": _distant(
-        "The same once the server's connection has been closed",
+        "With `--server`, once its connection has been closed",
         partial(through_a_server, idle=True),
         None,
         (AICHAT,),

@@ -25,7 +25,6 @@ def build_parser(lang: Lang, argv: Sequence[str] = ("--help",)) -> ArgumentParse
     wants_help = any(word == "-h" or word.startswith("--h") for word in argv)
     for name in commands.NAMES:
         if name not in argv and not wants_help:
-            subparsers.add_parser(name, lang=lang)
             continue
         module = commands.load(name)
         summary = module.SUMMARY.say(lang)
