@@ -18,12 +18,12 @@ from chatbot.files.labels import Labels
 from chatbot.files.naming import as_glob, is_url
 from chatbot.files.readers import parse, reading, with_text
 from chatbot.files.refusals import IMAGE, MB, FileProblem, about, refusal
+from chatbot.files.spelling import as_saved
 from chatbot.files.summary import left_out, summary, tokens_of
 from chatbot.files.walking import KEY, Entry, holds_key, screen, walk
 from chatbot.parts import File
 from chatbot.phrases import Phrase, UsageProblem
 from chatbot.plaintext import one_line, printable, storable
-from chatbot.settings import user_path
 
 MOST_FILES = 200
 MOST_IMAGES = 20
@@ -55,10 +55,10 @@ def gather(
         return Attached()
     basket = _Basket(names, sees, waiting)
     screened = {
-        entry.path: entry for entry in screen(_on_disk([name for name in globbed if not as_glob(name)]))
+        entry.path: entry for entry in screen([path for path in map(as_saved, globbed) if _is_listed(path)])
     }
     for name in dict.fromkeys(names):
-        basket.add_named(name, screened.get(user_path(name)))
+        basket.add_named(name, screened.get(as_saved(name)))
     files = list(basket.files)
     if not files:
         raise _nothing(names, left_out(basket.omitted))
@@ -134,7 +134,7 @@ class _Basket:
         self.omitted: list[tuple[str, Phrase]] = []
 
     def add_named(self, name: str, screened: Entry | None) -> None:
-        path = user_path(name)
+        path = as_saved(name)
         if not name:  # An unset variable in a script must not stand for the current folder.
             raise UsageProblem("The name of a file to attach is empty.", "添付するファイルの名前が空です。")
         if is_url(name):
@@ -145,10 +145,10 @@ class _Basket:
         elif glob := as_glob(name):
             if not [self._add_found(entry) for entry in walk(*glob)]:
                 raise refusal(name, "matches no file. Check the pattern.", "に一致するファイルがありません。")
+        elif screened and (screened.left_out or not os.path.isdir(path)):
+            self._add_found(screened)
         elif _is_pipe(path):
             self._add(from_bytes(read_bytes(path, pipe=True), name, sees=self._sees))
-        elif screened and (screened.left_out or path.is_file()):
-            self._add_found(screened)
         elif os.path.isdir(path):
             self._add_folder(path)
         else:
@@ -225,9 +225,14 @@ def _is_pipe(path: Path) -> bool:
     return False
 
 
+def _is_listed(path: Path) -> bool:
+    """Whether a glob can have found it in a folder. The pipes of `<(…)` are in the system's own folders."""
+    return os.path.lexists(path) and not (path.parts[1:2] in (("dev",), ("proc",)) and _is_pipe(path))
+
+
 def _on_disk(names: Sequence[str]) -> list[Path]:
     """The files and folders that are named, with the folder of each glob."""
-    paths = (glob[0] if (glob := as_glob(name)) else user_path(name) for name in names if not is_url(name))
+    paths = (glob[0] if (glob := as_glob(name)) else as_saved(name) for name in names if not is_url(name))
     return [path for path in dict.fromkeys(paths) if os.path.isdir(path) or os.path.isfile(path)]
 
 

@@ -6,6 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from chatbot.files.spelling import composed
+
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
@@ -22,7 +24,6 @@ class Rules(NamedTuple):
         top = next((each for each in (folder, *folder.parents) if os.path.lexists(each / ".git")), None)
         if top is None:
             return rules
-        rules = rules._with(top, _personal_file())._with(top, top / ".git/info/exclude")
         for part in folder.relative_to(top).parts:
             rules, top = rules.within(top), top / part
             if rules.ignore(str(top), is_folder=True):
@@ -30,11 +31,14 @@ class Rules(NamedTuple):
         return rules
 
     def within(self, folder: Path) -> "Rules":
-        return self._with(folder, folder / ".gitignore")
+        rules = self
+        if os.path.lexists(git := folder / ".git"):
+            rules = rules._with(folder, _personal_file())._with(folder, _shared_folder(git) / "info/exclude")
+        return rules._with(folder, folder / ".gitignore")
 
     def ignore(self, path: str, *, is_folder: bool) -> bool:
         for start, spec in self.files:
-            verdict = spec.check_file(path[len(start) :] + "/" * is_folder).include
+            verdict = spec.check_file(composed(path[len(start) :]) + "/" * is_folder).include
             if verdict is not None:
                 return verdict
         return False
@@ -54,8 +58,18 @@ class Rules(NamedTuple):
         patterns = []
         for line in lines:
             with suppress(ValueError):  # Git, too, passes over a line that it cannot read.
-                patterns.append(GitIgnoreSpecPattern(line))
+                patterns.append(GitIgnoreSpecPattern(composed(line)))
         return Rules(((str(start).rstrip(os.sep) + os.sep, GitIgnoreSpec(patterns)), *self.files))
+
+
+def _shared_folder(git: Path) -> Path:
+    """In a submodule or a second work tree, `.git` is a file that names git's folder."""
+    with suppress(OSError, ValueError):
+        if git.is_file():
+            git = git.parent / os.fsdecode(git.read_bytes()).removeprefix("gitdir:").strip()
+        if (common := git / "commondir").is_file():
+            git /= os.fsdecode(common.read_bytes()).strip()
+    return git
 
 
 def _personal_file() -> Path:

@@ -43,7 +43,7 @@ def read_image(data: bytes, name: str) -> tuple[File, tuple[Phrase, ...]]:
             raise too_large(name, f"{MOST_PIXELS // 10**6} megapixels", f"{MOST_PIXELS // 10**4:,} 万画素")
         several = kind != "HEIC" and getattr(image, "is_animated", False)
         if kind == "JPEG":  # It can be decoded at a half or a quarter of its size, which is far quicker.
-            image.draft("RGB", tuple(max(1, side * LONGEST_SIDE // max(image.size)) for side in image.size))
+            image.draft("RGB", _fitted(image))
         ImageOps.exif_transpose(image, in_place=True)
         file = as_file(image, name, lossless=kind not in ("JPEG", "HEIC"))
     first = about(
@@ -60,7 +60,8 @@ def as_file(image: "Image", name: str, *, lossless: bool) -> File:
         image = image.convert("I").point(lambda level: level / 256)
     mode = "RGBA" if image.has_transparency_data else "RGB"
     image = image if image.mode == mode else image.convert(mode)
-    image.thumbnail((LONGEST_SIDE, LONGEST_SIDE), Image.Resampling.BICUBIC)
+    if max(image.size) > LONGEST_SIDE:
+        image = image.resize(_fitted(image), Image.Resampling.BICUBIC, reducing_gap=2)
     pixels = Image.frombytes(mode, image.size, image.tobytes())
     if lossless:
         pixels.save(png := io.BytesIO(), "PNG", compress_level=3)
@@ -70,6 +71,12 @@ def as_file(image: "Image", name: str, *, lossless: bool) -> File:
     paper.paste(pixels, mask=pixels if mode == "RGBA" else None)
     paper.save(jpeg := io.BytesIO(), "JPEG", quality=85)
     return File.of(name, "image/jpeg", jpeg.getvalue())
+
+
+def _fitted(image: "Image") -> tuple[int, int]:
+    """Pillow's own `thumbnail` can round the short side of a strip to nothing."""
+    width, height = (max(1, round(side * LONGEST_SIDE / max(image.size))) for side in image.size)
+    return width, height
 
 
 def _without_broken_extras(png: bytes) -> bytes:

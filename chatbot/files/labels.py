@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from chatbot.files.spelling import composed
 from chatbot.plaintext import storable
 
 
@@ -24,7 +25,7 @@ class Labels:
         start = next(
             (each for each in (self._here, self._elsewhere) if path.is_relative_to(each)), path.parent
         )
-        names = [storable(path.relative_to(each).as_posix()) for each in (start, *start.parents)]
+        names = [composed(storable(path.relative_to(each).as_posix())) for each in (start, *start.parents)]
         inside = start == self._here
         return next((name for name in names if inside or name not in taken), names[-1])
 

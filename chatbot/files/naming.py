@@ -11,9 +11,9 @@ from itertools import islice, takewhile
 from pathlib import Path
 
 from chatbot.files.refusals import about
+from chatbot.files.spelling import as_saved
 from chatbot.files.walking import Tree, split_glob, walk
 from chatbot.phrases import Phrase
-from chatbot.settings import user_path
 
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+://\S+")
 _WORD = re.compile(r""""([^"\n]+)"|'([^'\n]+)'|((?:\\.|\S)+)""")
@@ -25,6 +25,7 @@ _ENDING = re.compile(
     r"""[.,;:!?)\]}>'"]+(?![\w/])|[,;]|(?<=[!-~])[^!-~]|[、。，？！）」』のをにとはがでも]"""
 )
 _URL_END = re.compile(r"[.,;:!?)>、。？！）」]*$|[、。？！）」].*|(?<=[!-.0-<>-~])[ぁ-ん].*")
+_FILE_NAME = re.compile(r"[^\s?？、。]+\.[A-Za-z][A-Za-z0-9]{0,4}")
 _LONGEST_NAME = 2048
 _MOST_ENDINGS = 24
 
@@ -35,16 +36,20 @@ def is_url(name: str) -> bool:
 
 def as_glob(name: str) -> tuple[Path, tuple[str, ...]] | None:
     """The folder that a glob starts from, and the rest of it."""
-    start, pattern = split_glob(str(user_path(name)))
+    start, pattern = split_glob(str(as_saved(name)))
     return (start, pattern) if pattern and os.path.isdir(start) else None
 
 
 def take_names(words: Sequence[str]) -> tuple[list[str], list[str]]:
     """Parts the words after -a into the names that lead them, and the start of the question."""
-    names = [words[0], *takewhile(_names_something, words[1:])]
+
+    def is_name(word: str) -> bool:
+        return _names_something(word) or os.path.lexists(word) or _meant_as_name(word, words)
+
+    names = [words[0], *takewhile(is_name, words[1:])]
     quoted = len(words) == len(names) + 1 and not re.fullmatch("[!-~]+", words[-1])
     # In `-a app.py test this`, the word is part of the question even beside a folder named test.
-    if not quoted and not user_path(words[0]).is_dir() and all(map(_is_bare_folder, names[1:])):
+    if not quoted and not as_saved(words[0]).is_dir() and all(map(_is_bare_folder, names[1:])):
         del names[1:]
     return names, list(words[len(names) :])
 
@@ -129,7 +134,7 @@ def _meant(word: str, counts: Callable[[str], bool]) -> str | None:
 
 
 def _is_nearby(name: str) -> bool:
-    start = glob[0] if (glob := as_glob(name)) else user_path(name)
+    start = glob[0] if (glob := as_glob(name)) else as_saved(name)
     return not is_url(name) and _exists(str(start)) and not Tree(Path()).reason_against(start.resolve())
 
 
@@ -138,7 +143,16 @@ def _unquoted(double: str | None, single: str | None, bare: str | None) -> str:
 
 
 def _exists(name: str) -> bool:
-    return bool(name) and os.path.exists(user_path(name))
+    return bool(name) and os.path.exists(as_saved(name))
+
+
+def _meant_as_name(word: str, words: Sequence[str]) -> bool:
+    """A mistyped name must be refused, not asked about. `Node.js` may just as well open a question."""
+    if not _FILE_NAME.fullmatch(word):
+        return False
+    path, is_quoted = as_saved(word), re.search(r"\s|[ぁ-ん]", words[-1]) and word != words[-1]
+    in_a_folder = "/" in word and os.path.isdir(path.parent)
+    return bool(is_quoted or in_a_folder or path.suffix == Path(words[0]).suffix)
 
 
 def _is_bare_folder(name: str) -> bool:

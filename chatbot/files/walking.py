@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from chatbot.files.ignoring import Rules
 from chatbot.files.refusals import BINARY, UNREADABLE
+from chatbot.files.spelling import composed
 from chatbot.phrases import Phrase
 
 IGNORED = Phrase("ignored by git", "git の無視対象")
@@ -20,6 +21,7 @@ KEY = Phrase("may hold keys", "鍵を含むおそれ")
 OUTSIDE = Phrase("link that leads outside", "外部へのリンク")
 LINKED_FOLDER = Phrase("link to a folder", "フォルダへのリンク")
 
+_BRACES = re.compile(r"\{([^{},]*,[^{}]*)\}")
 _KEY_NAMES = re.compile(
     r"id_(rsa|dsa|ecdsa|ed25519)(?!.*\.pub$).*|_netrc|kubeconfig"
     r"|.*\.(env|pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|gpg|tfvars|tfstate(\.backup)?)"
@@ -57,7 +59,9 @@ def split_glob(source: str) -> tuple[Path, tuple[str, ...]]:
     """Where a walk starts, and the pattern that it follows from there. What exists, like `[id].tsx`, is no pattern."""
     parts = Path(source).parts
     for at, part in enumerate(parts):
-        if re.search(r"[*?[]", part) and not os.path.lexists(Path(*parts[: at + 1])):
+        if (re.search(r"[*?[]", part) or _BRACES.search(part)) and not os.path.lexists(
+            Path(*parts[: at + 1])
+        ):
             return Path(*parts[:at]), parts[at:]
     return Path(source), ()
 
@@ -142,9 +146,19 @@ def _steps_after(name: str, pattern: Sequence[str], steps: set[int]) -> set[int]
         while step < len(pattern) and pattern[step] == "**":
             following.add(step)
             step += 1
-        if step < len(pattern) and fnmatch(name, pattern[step]):
+        if step < len(pattern) and _matches(composed(name), composed(pattern[step])):
             following.add(step + 1)
     return following
+
+
+def _matches(name: str, part: str) -> bool:
+    if not (braces := _BRACES.search(part)):
+        return fnmatch(name, part)
+    before, after = part[: braces.start()], part[braces.end() :]
+    # The test of the start keeps many pairs of braces from multiplying.
+    return fnmatch(name, f"{before}*") and any(
+        _matches(name, before + choice + after) for choice in braces[1].split(",")
+    )
 
 
 def _reason(path: str, is_folder: bool, rules: Rules) -> Phrase | None:

@@ -1,11 +1,14 @@
 """Tab completes commands, their arguments, and a path after @."""
 
 import os
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 
-from prompt_toolkit.completion import CompleteEvent, Completer, Completion, PathCompleter
+from prompt_toolkit.completion import CompleteEvent, Completer, Completion
 from prompt_toolkit.document import Document
 
+from chatbot.files.spelling import as_saved, composed
 from chatbot.phrases import Problem
 from chatbot.plaintext import printable
 from chatbot.terminal.registry import COMMANDS, available
@@ -47,8 +50,10 @@ class CommandCompleter(Completer):
 def _paths(typed: str) -> Iterator[Completion]:
     """A space is escaped, unless the name is in quotes. Hidden files are offered only after their dot."""
     quoted, start = typed.startswith('"'), typed.removeprefix('"').replace("\\ ", " ")
-    for found in PathCompleter(expanduser=True).get_completions(Document(start), CompleteEvent()):
-        name, is_hidden = found.display_text, found.text.startswith(".") and start[-1:] in ("", os.sep)
-        if not is_hidden and name == printable(name):
-            rest = found.text if quoted else found.text.replace(" ", "\\ ")
-            yield Completion(rest + ("/" if name.endswith("/") else '"' * quoted), display=name)
+    folder, begun = os.path.split(composed(start))
+    with suppress(OSError, ValueError):
+        for name, path in sorted((composed(each.name), each) for each in as_saved(folder).iterdir()):
+            if name.startswith(begun) and (begun or not name.startswith(".")) and name == printable(name):
+                rest, slash = name[len(begun) :], "/" * os.path.isdir(path)  # noqa: PTH112 (Path's own may raise.)
+                rest = rest if quoted else re.sub(r"\s", r"\\\g<0>", rest)
+                yield Completion(rest + (slash or '"' * quoted), display=name + slash)

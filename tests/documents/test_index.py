@@ -218,3 +218,18 @@ def test_a_row_far_down_a_table_comes_with_the_names_of_its_columns(shelf):
 def test_a_format_that_cannot_be_read_is_named_and_photos_are_only_counted(shelf):
     said = shelf.add({"report.docx": bytes(range(256)), "cat.JPG": b"\xff\xd8\xff"})
     assert "report.docx" in shelf.remarks and "cat" not in shelf.remarks and "image (1)" in said
+
+
+def test_what_cannot_be_opened_is_named_once_and_read_when_it_can_be(shelf):
+    (shelf.write("a.txt", "apples").parent / "link.txt").symlink_to("b.txt")
+    shelf.docs("add", "notes", shelf.folder)
+    assert "link.txt cannot be read" in shelf.remarks
+    assert shelf.names("apples") == ["a.txt"] and not shelf.remarks
+    shelf.write("b.txt", "pears")
+    assert "link.txt" in shelf.names("pears")
+
+
+def test_a_folder_saved_by_a_mac_is_added_by_the_name_that_is_typed(shelf):
+    shelf.write(unicodedata.normalize("NFD", "ガイド/a.txt"), "apples")
+    assert "1 file" in shelf.docs("add", "notes", shelf.folder / "ガイド")
+    assert "0 files" in shelf.docs("remove", "notes", shelf.folder / "ガイド")

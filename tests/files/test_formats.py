@@ -7,6 +7,7 @@ import docx
 import openpyxl
 import pypdfium2
 import pytest
+from docx.oxml.ns import qn
 
 from chatbot.files.attachments import from_bytes
 from chatbot.files.readers import read_document
@@ -207,3 +208,27 @@ def test_an_office_file_is_refused_for_its_unpacked_size():
     with zipfile.ZipFile(packed, "a", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr("word/large.xml", bytes(MOST_UNPACKED_BYTES))
     assert f"{MOST_UNPACKED_BYTES // MB} MB unpacked" in refused(read_document, packed.getvalue(), "a.docx")
+
+
+def test_a_bar_in_a_cell_starts_no_column():
+    assert read_document(b"<p>a|b<table><tr><td>c|d<td>e", "a.html").text.startswith("a|b\n\n| c\\|d | e |")
+
+
+@pytest.mark.parametrize(
+    ("style", "shown"),
+    [
+        ("lowerRoman", "iv"),
+        ("aiueoFullWidth", "エ"),
+        ("decimalEnclosedCircle", "④"),
+        ("japaneseCounting", "四"),
+    ],
+)
+def test_word_numbers_a_list_as_it_is_drawn(style, shown):
+    document = docx.Document()
+    item = document.add_paragraph("Terms", "List Number")
+    numbers = document.part.numbering_part.element.num_having_numId(item.style.element.pPr.numPr.numId.val)
+    numbers.add_lvlOverride(0).add_startOverride(4)
+    for each in numbers.getparent().iter(qn("w:numFmt")):
+        each.set(qn("w:val"), style)
+    document.save(saved := io.BytesIO())
+    assert read_document(saved.getvalue(), "a.docx").text == f"{shown}. Terms"

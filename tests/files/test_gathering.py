@@ -1,10 +1,12 @@
 import os
 import subprocess
 from pathlib import Path
+from unicodedata import normalize
 
 import pytest
 
 from chatbot.files.attachments import MOST_FILES, MOST_IMAGES
+from chatbot.files.naming import mentioned, take_names
 from chatbot.files.walking import HIDDEN, walk
 from tests.files.support import attach, names_of, picture, refused, said, text_of
 
@@ -163,3 +165,35 @@ def test_the_number_of_files_is_limited_however_they_are_named(write):
 )
 def test_a_name_that_gives_nothing_says_why(project, name, cause):
     assert cause in refused(attach, name)
+
+
+def test_a_name_saved_by_a_mac_is_the_name_that_is_typed(write):
+    write(*(normalize("NFD", name) for name in ("がっこう/データ.txt", "がっこう/ぼつ.txt", "café.md")))
+    write(normalize("NFD", "がっこう/.gitignore"), content="ぼつ*")
+    for typed in ("がっこう/データ.txt", "がっこう", "がっこう/デ*", "が*/*.txt"):
+        assert names_of(attach(typed)) == ["がっこう/データ.txt"]
+    assert mentioned("@café.md と @がっこうを見て") == (["café.md", "がっこう"], [])
+
+
+def test_braces_in_a_glob_list_choices(write):
+    write("a.py", "b.md", "c.txt", "src/d.py", "lib/e.py", "old/f.py")
+    assert names_of(attach("*.{py,md}", "{src,lib}/*")) == ["a.py", "b.md", "lib/e.py", "src/d.py"]
+
+
+def test_a_broken_link_or_a_pipe_in_a_shell_s_glob_is_left_out(write):
+    write("a.txt")
+    os.mkfifo("queue.txt")
+    Path("link.txt").symlink_to("gone")
+    names, question = take_names(["a.txt", "link.txt", "queue.txt", "explain"])
+    attached = attach(*names, globbed=names)
+    assert question == ["explain"] and names_of(attached) == ["a.txt"]
+    assert "link.txt, queue.txt (unreadable)" in said(attached)
+
+
+def test_every_repository_in_a_folder_keeps_its_own_exclusions(write):
+    write(*(f"{folder}/{name}" for folder in ("first", "second") for name in ("app.py", "local", "mine")))
+    write("first/.git/info/exclude", content="local")
+    write("../.config/git/ignore", content="mine")
+    write("second/.git", content="gitdir: ../first/.git/worktrees/second\n")
+    write("first/.git/worktrees/second/commondir", content="../..\n")
+    assert names_of(attach(".")) == names_of(attach("first", "second")) == ["first/app.py", "second/app.py"]

@@ -74,3 +74,8 @@ def test_a_png_with_a_wrong_checksum_on_an_optional_chunk_is_read():
     whole = picture(dpi=(72, 72))
     broken = whole.replace(b"pHYs\0", b"pHYs\1")
     assert broken != whole and from_bytes(broken, "a.png", sees=True) == from_bytes(whole, "a.png", sees=True)
+
+
+def test_a_thin_strip_keeps_a_row_of_pixels():
+    strip = from_bytes(picture(size=(9000, 3)), "strip.png", sees=True).files[0]
+    assert Image.open(io.BytesIO(strip.data)).size == (2000, 1)

@@ -94,17 +94,19 @@ async def test_a_model_that_cannot_see_is_given_no_image(open_chat, write):
     ("typed", "endings"),
     [
         ("see @", ["my\\ notes.txt", "src/"]),
-        ("これ@src/", ["app.py"]),
+        ("これ@src/a", ["pp.py"]),
         ("@.", ["env"]),
         ('@"my n', ['otes.txt"']),
         ("me@s", []),
+        ("/attach src/ガ", ["イド\\\u3000案.md"]),
+        ("@gone/", []),
         ("@src/app.py s", []),
         ("/attach src/app.py my\\ n", ["otes.txt"]),
         ('/attach "my notes.txt" s', ["rc/"]),
     ],
 )
 def test_tab_completes_paths(write, typed, endings):
-    write("src/app.py", "my notes.txt", ".env")
+    write("src/app.py", "my notes.txt", ".env", "src/カ\u3099イト\u3099\u3000案.md")
     found = CommandCompleter(None).get_completions(Document(typed), CompleteEvent())
     assert [each.text for each in found] == endings
 
@@ -128,3 +130,9 @@ def test_lines_from_a_pipe_are_read_in_their_own_encoding(model, chatbot):
     said = "".join(process.communicate())
     assert "明日の会議について" in sent(model) and len(model.prompts) == 1
     assert "Shift_JIS" in said and "UTF-16" in said
+
+
+def test_a_piped_image_is_reported_like_any_attachment(model, chatbot):
+    process = chatbot.start("ask", "What is this?")
+    process.stdin.buffer.write(picture())
+    assert "Attached stdin" in process.communicate()[1] and images_sent(model) == 1

@@ -53,6 +53,12 @@ def test_an_argument_may_be_a_stranger_s_words_so_it_reaches_only_ordinary_files
         (["a.py", "b.py", "test", "explain"], 3),
         (["a.py", "https://example.com", "test/*.py", "what is *args?"], 3),
         (["gone.py", "explain"], 1),
+        (["a.py", "typo.py", "b.py", "explain"], 3),
+        (["a.py", "*.rs", "what is this?"], 2),
+        (["a.py", "議事緑.txt", "要約して"], 2),
+        (["a.py", "test/typo.md"], 2),
+        (["a.py", "Node.js", "or", "Python?"], 1),
+        (["a.py", "explain b.py"], 1),
         (["a.py", "long " * 500], 1),
     ],
 )

@@ -105,11 +105,13 @@ class Question:
 
     def _read_files(self, sees: bool, room: int | None) -> tuple[File, ...]:
         from chatbot.files.attachments import Attached, check_fit, from_bytes, gather
+        from chatbot.files.summary import summary
 
         piped = from_bytes(self._piped_file, "stdin", sees=sees) if self._piped_file else Attached()
         check_fit(piped.files, room)
         named = gather(self._names, sees=sees, room=room, globbed=self._globbed, waiting=piped.files)
-        for remark in (*piped.remarks, *named.remarks):
+        receipt = [summary(piped.files, ())] if piped.files else []
+        for remark in (*piped.remarks, *receipt, *named.remarks):
             self._tell(remark)
         return (*piped.files, *named.files)
 

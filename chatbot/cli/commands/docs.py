@@ -22,10 +22,11 @@ from chatbot.files.index.sets import (
     set_names,
 )
 from chatbot.files.refusals import about, refusal
+from chatbot.files.spelling import as_saved
 from chatbot.files.walking import screen, split_glob
 from chatbot.phrases import Phrase, UsageProblem
 from chatbot.plaintext import fold, one_line, storable
-from chatbot.settings import Settings, user_path
+from chatbot.settings import Settings
 from chatbot.terminal.progress_bar import ProgressBar
 from chatbot.terminal.sources import draw_passage
 from chatbot.terminal.style import Style
@@ -91,7 +92,13 @@ def _add(settings: Settings, args: Namespace) -> None:
         documents = load_set(settings, args.name)
     paths = [_absolute(word) for word in args.words]
     for word, path in zip(args.words, paths, strict=True):
-        if not word.strip() or not os.path.exists(split_glob(str(path))[0]):  # noqa: PTH110
+        if "://" in word:
+            raise refusal(
+                word,
+                "is a URL. Save the page and add the file, or attach it with -a.",
+                "は URL です。ページを保存してから追加するか、-a で添付してください。",
+            )
+        if not word.strip() or not os.path.lexists(split_glob(str(path))[0]):
             raise refusal(
                 word, "does not exist. Check the path.", "が見つかりません。パスを確認してください。"
             )
@@ -188,7 +195,7 @@ def _left_out(reasons: Counter[Phrase]) -> Phrase:
 
 def _absolute(typed: str) -> Path:
     """Links stay links, so that a set follows one that is pointed elsewhere."""
-    path = user_path(typed).absolute()
+    path = as_saved(typed).absolute()
     return path.resolve() if ".." in path.parts else path
 
 

@@ -14,18 +14,22 @@ _MOST_COLUMNS = 50  # In which spans are filled, so that a small page cannot mak
 _LONG_LIST = 1000  # markdownify numbers each item by counting all those before it.
 
 
+class _Converter(MarkdownConverter):
+    def escape(self, text: str, parent_tags: set[str]) -> str:
+        """Only a bar in a cell needs it, where it would start another column."""
+        return text.replace("|", "\\|") if parent_tags & {"td", "th"} else text
+
+
 def read(markup: str) -> Document:
     # The prefix keeps Beautiful Soup from warning that the text looks like XML or a URL.
     page = BeautifulSoup(f"<!doctype html>{markup}", "lxml", huge_tree=True)
     title = " ".join(page.title.get_text().split()) if page.title else ""
     for tag in page.find_all(True):
         _simplify(tag)
-    converter = MarkdownConverter(
+    converter = _Converter(
         heading_style="atx",
         bullets="-",
         strip=_PLAIN,
-        escape_asterisks=False,
-        escape_underscores=False,
         table_infer_header=True,
         sup_symbol="<sup>",
         sub_symbol="<sub>",

@@ -10,6 +10,7 @@ from docx.oxml.parser import parse_xml
 
 from chatbot.files.document import Document
 from chatbot.files.formats.layout import table, under_headings
+from chatbot.files.formats.numerals import numeral
 
 _CHARACTERS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 # Readings above words, text that was deleted or moved away, the second copy of a text box, and settings.
@@ -54,6 +55,12 @@ class _Writer:
             for part in numbering
             for each in part.findall("{*}num")
             for level in lists.get(_value(each, "abstractNumId"), ())
+        }
+        self._restarts = {
+            (_attribute(each, "numId"), _attribute(level, "ilvl")): _value(level, "startOverride")
+            for part in numbering
+            for each in part.findall("{*}num")
+            for level in each.findall("{*}lvlOverride")
         }
         self._counts: dict[str, Counter[int]] = {}
 
@@ -118,10 +125,12 @@ class _Writer:
         marker = _value(level, "lvlText")
         for each in range(depth + 1):
             above = self._levels.get((list_id, str(each)), level)
-            number = int(_value(above, "start") or 1) + max(counts[each], 1) - 1
-            letters = {"lowerLetter": "a", "upperLetter": "A"}.get(_value(above, "numFmt"))
-            shown = chr(ord(letters) + (number - 1) % 26) if letters else str(number)
-            marker = marker.replace(f"%{each + 1}", shown)
+            number = (
+                int(self._restarts.get((list_id, str(each))) or _value(above, "start") or 1)
+                + max(counts[each], 1)
+                - 1
+            )
+            marker = marker.replace(f"%{each + 1}", numeral(number, _value(above, "numFmt")))
         return f"{'  ' * depth}{marker} "
 
 

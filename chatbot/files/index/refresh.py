@@ -22,6 +22,7 @@ _READING = Phrase("Reading files", "ファイルを読み込み中")
 # Some disks keep times to two seconds, so a file written as lately as that can change again unseen.
 _SETTLED_NANOSECONDS = 2 * 10**9
 _UNSURE = "?"  # Ends the stamp of a file that is to be read once more.
+_OUT_OF_REACH = "-"  # The stamp of a pipe, a broken link or a locked folder, so that each is named only once.
 
 
 def refresh(index: Index, documents: DocumentSet, watcher: Watcher) -> Counter[Phrase]:
@@ -69,10 +70,11 @@ def _stamps_on_disk(documents: DocumentSet, left_out: Counter[Phrase], watcher: 
         for path, reason in walk(root, pattern) if root.is_dir() else [Entry(str(root))]:
             if path.startswith(own):
                 continue
+            if reason == UNREADABLE:
+                stamps[path] = _OUT_OF_REACH
+                continue
             if reason := reason or (IMAGE if _IMAGE_NAMES.search(path, len(path) - 5) else None):
                 left_out[reason] += 1
-                if reason == UNREADABLE:
-                    watcher.notify(_skipped(about(path, "cannot be read.", "を読み込めません。")))
                 continue
             try:
                 status = os.stat(path)  # noqa: PTH116
@@ -93,6 +95,8 @@ def _read(path: str, stamp: str) -> tuple[Reading, tuple[Phrase, ...]]:
     from chatbot.files.disk import read_bytes
     from chatbot.files.readers import read_document
 
+    if stamp == _OUT_OF_REACH:
+        raise refusal(path, "cannot be read.", "を読み込めません。")
     file = Path(path)
     document = read_document(read_bytes(file), path, MOST_TEXT_BYTES)
     if any(holds_key(section.text) for section in document.sections):

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from chatbot.files.spelling import composed
 from chatbot.files.walking import split_glob
 from chatbot.phrases import Phrase, Problem, UsageProblem
 from chatbot.plaintext import fold, one_line, storable
@@ -51,7 +52,8 @@ class DocumentSet:
         file, roots = Path(path), [split_glob(each)[0] for each in self.paths]
         root = min((each for each in roots if file.is_relative_to(each)), default=file)
         namesakes = [each.parent for each in roots if each.name == root.name]
-        return storable(file.relative_to(os.path.commonpath([root.parent, *namesakes])).as_posix())
+        start = os.path.commonpath([root.parent, *namesakes])
+        return composed(storable(file.relative_to(start).as_posix()))
 
     def discard_index(self) -> None:
         for path in (self.index, Path(f"{self.index}-journal")):
