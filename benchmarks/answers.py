@@ -18,6 +18,7 @@ from zoneinfo import ZoneInfo
 
 from chatbot import Chatbot
 from chatbot.conversation.conversation import Conversation
+from chatbot.events import Error
 from chatbot.parts import Question, Text, ToolResult
 from chatbot.settings import load_settings
 from chatbot.weather.services.japan import same_place
@@ -47,6 +48,8 @@ class Turn:
 async def say(thread: Conversation, line: str) -> Turn:
     turn = Turn()
     async for event in thread.send(line):
+        if isinstance(event, Error):
+            raise RuntimeError(f"A turn failed, which is no way to decline: {event.text}")
         if isinstance(event, Text):
             turn.text += event.text
         elif isinstance(event, Question):
@@ -148,7 +151,7 @@ async def score(rows: list[Row], show_misses: bool = False) -> Counter[tuple[str
                 if show_misses and verdict != RIGHT:
                     given = [(f["place"], f["date"], f["end_date"], f["time"]) for f in turn.forecasts]
                     said = turn.question.text if turn.question else turn.text[:90]
-                    print(verdict, row["turns"], row.get("now", ""), row["expect"], given or said, sep=" | ")
+                    print(verdict, row["id"], *row["turns"], given or said, sep=" | ")
     return counts
 
 

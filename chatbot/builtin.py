@@ -6,7 +6,7 @@ from dataclasses import replace
 from chatbot.engine.tool import Calls, Context
 from chatbot.language.places import home_place
 from chatbot.language.reading import read
-from chatbot.language.replies import is_thanks
+from chatbot.language.replies import is_aside, is_thanks
 from chatbot.parts import ToolCall
 from chatbot.phrases import Phrase
 from chatbot.weather.asking.interpreting import interpret, lookups_run
@@ -23,7 +23,7 @@ _ABILITIES = Phrase(
     "自由に会話するには、`chatbot setup` を実行するか OPENAI_API_KEY を設定して、モデルを接続してください。",
 )
 _WELCOME = Phrase("You're welcome.", "どういたしまして。")
-_NOTED = Phrase("Noted.", "覚えておきます。")
+_NOTED = Phrase("All right.", "わかりました。")
 _NOTHING_TO_COMPARE = Phrase(
     "To compare, name two places or two days.", "比べるには、場所か日を2つ教えてください。"
 )
@@ -50,5 +50,5 @@ class Builtin:
             said.insert(0, found or _NOTHING_TO_COMPARE.say(lang))
         if reading.beyond:
             said.insert(0, cannot_give(reading.beyond, reading.intent == "weather").say(lang))
-        aside = _WELCOME if is_thanks(text) else _NOTED if home_place(text) else _ABILITIES
+        aside = _WELCOME if is_thanks(text) else _NOTED if is_aside(text) or home_place(text) else _ABILITIES
         return "\n\n".join(dict.fromkeys(said)) or aside.say(lang)

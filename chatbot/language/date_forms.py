@@ -8,7 +8,7 @@ MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", 
 WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun", *"月火水木金土日")
 NAMED_DAYS = {
     "day before yesterday": -2, "yesterday": -1, "previous day": -1, "today": 0, "current day": 0,
-    "day after tomorrow": 2, "overmorrow": 2, "tomorrow": 1, "next day": 1, "following day": 1,
+    "day after tomorrow": 2, "overmorrow": 2, "day after next": 2, "tomorrow": 1, "next day": 1, "following day": 1,
     "一昨昨日": -3, "一昨々日": -3, "さきおととい": -3, "一昨日": -2, "おととい": -2, "おとつい": -2,
     "前々日": -2, "昨日": -1, "きのう": -1, "前日": -1, "前の日": -1, "今日": 0, "本日": 0, "きょう": 0,
     "当日": 0, "明々後日": 3, "明明後日": 3, "しあさって": 3, "明後日": 2, "あさって": 2, "翌々日": 2,
@@ -32,8 +32,7 @@ _MONTH = rf"(?<![a-z])(?P<month>{_MONTH_NAMES})(?![a-z])\.?"
 _FULL_WEEKDAY = "(?:mon|tues|wednes|thurs|fri|satur|sun)days?"
 # "sun" is Sunday only where it cannot be the star.
 _SUN = (
-    r"(?:(?<=\bon )|(?<=this )|(?<=next )|(?<=last )|(?<=sat or )|(?<=sat and )|(?<=sat/)|(?<=snow )|(?<=rain )"
-    rf"|(?<=weather ))sun|^sun(?=\W*$)|sun(?=[.,]* (?:\d|{_MONTH_NAMES}\b))"
+    rf"(?:(?<=\bon )|(?<=this )|(?<=next )|(?<=last ))sun|^sun(?=\W*$)|sun(?=[.,]* (?:\d|{_MONTH_NAMES}\b))"
 )
 _WEEKDAY = rf"\b(?P<weekday>{_FULL_WEEKDAY}|mon|tues?|weds?|thu(?:rs?)?|fri|sat|{_SUN})\b\.?"
 _ON_WEEKDAY = rf"(?:{_WEEKDAY},? ?)?"
@@ -120,7 +119,7 @@ FORMS = (
     ("counted", rf"(?:(?<=何回)|(?=.曜日?[はが](?:何回|いくつ))){_JA_WEEKDAY}"),
     ("weekday", rf"(?:{_STEP} )?{_WEEKDAY}"),
     ("weekday", rf"(?P<step>この前の|この|今度の|こんどの|次の|前の)?{_JA_WEEKDAY}"),
-    ("shift", r"\b(?:the )?(?P<unit>day|week) (?:after|(?P<back>before))(?=\W*$|[,?]| (?:at|in) )"),
+    ("shift", r"\b(?:the )?(?P<unit>day|week) (?:after|(?P<back>before))(?=$|[,?!.]| (?:at|in) )"),
     ("named", r"(?<![一明し々])(?P<name>今日|明日|明後日|あした|あさって|昨日)(?=の[次前翌])"),
     ("shift", r"@+の(?:翌|(?P<back>前))(?P<twice>々)(?P<unit>日)"),
     ("named", rf"(?:\bthe )?(?:\b|(?![a-z]))(?<!@の)(?P<name>{'|'.join(NAMED_DAYS)})(?!(?<=[a-z])[a-z]|香|だい)"),
@@ -131,10 +130,11 @@ FORMS = (
     ("weekend", rf"(?:{_STEP} |\bthe |\b)week[ -]?end\b"),
     ("weekend", rf"(?:{_JA_WEEK}(?:週の?)?)?(?:週末|土日)"),
     ("edge", r"\b(?:the )?(?:(?P<nth>\d)th|last|final) day of @+|@+の?(?:初日|最初の日|(?P<ja_nth>\d)日目|最終日|最後の日)"),
-    ("shift", rf"\b{_LENGTH} (?:(?:from|after|(?P<back>before|prior to)) (?:now|that|then|@+)|later|hence|ahead|out)"),
+    ("shift", rf"\b{_LENGTH} (?:(?:from|after|(?P<back>before|prior to)) (?:now|that|then|@+)|after(?=[?. ]*$)|later"
+              r"|hence|ahead|out)"),
     ("shift", rf"\b{_COUNT} (?P<unit>week)s? (?:on )?@+"),
     ("shift", rf"^{_LENGTH}'? time\b"),
-    ("shift", rf"\b{_LENGTH} (?P<back>ago|back|earlier|before(?=\W*$))\b(?: @+)?"),
+    ("shift", rf"\b{_LENGTH} (?P<back>ago|back|earlier|before(?=[?. ]*$))\b(?: @+)?"),
     ("shift", rf"(?:@+ )?\b(?:in|after|within) {_LENGTH}(?:'? time)?"),
     ("shift", r"@+ (?P<unit>week)\b(?! of| forecast| weather)"),
     ("shift", r"\b(?:the )?(?P<unit>day|week) (?:after|(?P<back>before)) @+"),

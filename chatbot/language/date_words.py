@@ -2,6 +2,7 @@
 
 import re
 
+from chatbot.language.gazetteer import ENGLISH_GRAMMAR
 from chatbot.language.meaning import DateTopic
 from chatbot.language.patterns import has, vocabulary
 from chatbot.language.purposes import has_other_subject
@@ -10,22 +11,15 @@ from chatbot.language.zones import has_zoned_clock
 
 # What may stand around a question of the clock or the calendar. Anything more makes it "what time is the game".
 _ASIDES = vocabulary(
-    r"""
-    we're what which when is are was will be would it'll it the a an this that of in on at for to from and or not do
-    does did can could may you u me us i'd i'm i we please pls tell give show say know let need want wish like
-    wonder(?:ing)? get check find out have got has happen hey hi hello ok okay so again exact(?:ly)? right correct
-    actual precise present local here there over falls? lands? comes? going gonna about full with my our area location
-    city another other ai assistant inform announce state unsure curious sure am pm wanna update obtain request thanks
-    kindly mind telling provide display read look up help share just confirm by as per time dates? days? months? year
-    weeks? weekday hours? minutes? seconds? zones? timezones? clock calendar standard eastern western central pacific
-    mountain gmt utc [ecmp][sd]?t jst bst ces?t coast east west any idea if whether supposed information info state remind how
-    many much long until till til since between left remaining remain more before after past pass(?:ed)? been ago away
-    far next last upcoming coming public national bank federal holidays? format military late reading says? getting yet
-    kind enough quick(?:ly)? real really capital some someone specific remember forgot forget can't don't lost track
-    interested complete end finish(?:ed)? half both also then era reiwa heisei showa taisho meiji japanese gregorian
-    convert number difference ahead behind th leap they already turned early might speak name mention fetch love clue
-    detail(?:s|ed)? world wait actually plus now's its being moment see find_out figure advise repeat
-    where chance trouble according within isn't iso business working weekends down back different countries cities s
+    " ".join(ENGLISH_GRAMMAR)
+    + r"""
+    we're not u wish find got happen exact correct actual precise present local falls? lands? comes? full area location city
+    other inform state curious sure pm wanna kindly mind telling provide display read help share confirm time dates? days?
+    months? year weeks? weekday hours? minutes? seconds? zones? timezones? clock calendar standard eastern western central
+    pacific mountain gmt utc [ecmp][sd]?t jst bst ces?t coast east west idea information info remind long until till til
+    since left remaining remain more before after past pass(?:ed)? ago away far next last upcoming coming public national
+    bank federal holidays? format late yet quick(?:ly)? real can't don't end era reiwa heisei showa taisho meiji japanese
+    gregorian convert number difference ahead behind th leap already wait business working weekends s
     """,
     """
     [ぁ-ゖー] 教 知 言 分か 確認 表示 願 下さ 頂 調 聞 伝 欲 思 正[確し] 現地 現在地? 地[元域帯方] 場所 標準 [東西中]部
@@ -84,18 +78,17 @@ _TOPICS: tuple[tuple[DateTopic, str], ...] = (
     ("holiday", r"祝日|祭日|休日|平日|連休|何の日"),
     ("weekday", r"\bday of (?:the )?week\b|\bweekday\b|\b(?:what|which) day\b(?! of)|何曜|なん曜|なんようび"),
     ("weekday", r"(?<![月火水木金土日])曜日"),
-    ("time", r"(?<!^what is )(?<!much )(?<!last )(?<!more )(?<!a )\btime\b(?! ?zones?\b)|^what is time ."),
-    ("time", r"\bhow (?:much time|early) is it|\bhow long (?:is it )?(?:until|till?) #|#まで.*(?:何時間|どの[くぐ]らい)|標準時"),
-    ("time", r"\b(?:what|the|#|exact|local) hour\b|\bclock\b|\bhow late is it"),
+    ("time", r"(?<!^what is )(?<!much )(?<!last )(?<!more )(?<!a )\btime\b(?! ?zones?\b)"),
+    ("time", r"\bhow long (?:is it )?(?:until|till?) #|#まで.*(?:何時間|どの[くぐ]らい)|標準時"),
+    ("time", r"\b(?:what|the|#|exact|local) hour\b|\bclock\b"),
     ("time", r"\bhow many (?:minutes|seconds|hours)\b.*(?:#|\b(?:hour|ahead|behind|left|remain\w*|difference)\b)"),
     ("time", r"何時(?!間)|なんじ|時刻|(?<![\d何])時間(?![がは]?[あな]|を(?:くだ|下)さ)|日時|#.*何[分秒]"),
     ("date", r"(?<!\ba )\bdate\b|\b(?:what|which|the|#) (?:day|month|year|week)\b"),
-    ("time", r"時計|\btime ?zone (?:of|is it in|is|in) (?!i\b|we\b|my|it\b)|のタイムゾーン"),
-    ("date", r"@ (?:is|was|will be) what\b|\bwhat @+ is\W*$|\bday of @"),
-    ("date", r"\b(?:how many|number of) (?:@+|days|weeks) (?:.* )?@|\b(?:tell|give) me a date\W*$|\bis this day\W*$"),
-    ("date", r"どの[日月年]|@の日は|\bwhat number day\b|(?<!\ba )@ (?:day|month|year)\b"),
-    ("date", r"^@+ day\W*$|^day @+\W*$|何日|なんにち|何月|何年|何週|日付|日にち|年月日"),
-    ("date", r"@[はが](?:何回|いくつ)|何回@"),
+    ("time", r"時計|\btime ?zone (?:of|in)\b|のタイムゾーン"),
+    ("date", r"@ (?:is|was|will be) (?:the )?what\b|\bday of @|@[はが](?:何回|いくつ)|何回@"),
+    ("date", r"\b(?:how many|number of) (?:@+|days|weeks) (?:.* )?@"),
+    ("date", r"どの[日月年]|@の日は|(?<!\ba )@ (?:day|month|year)\b"),
+    ("date", r"何日|なんにち|何月|何年|何週|日付|日にち|年月日"),
 )  # fmt: skip
 # "Is today Friday?": one day, and a guess at it.
 _CHECKS_DAY = (
@@ -106,8 +99,8 @@ _CHECKS_DAY = (
 )
 _ASKS_WHAT_DAY = (
     r"\bwhat(?: is| was)? (?:the )?(?:today|tomorrow|yesterday|current day|day after tomorrow)\W*$"
-    r"|\bwhich is today\W*$|\bwhat (?:is|was) \d+ (?:day|week|month)s? (?:from|after|before|ago)"
-    r"|\bwhat (?:is|was) the (?:last|1th) day of"
+    r"|\bwhat (?:is|was) \d+ (?:day|week|month)s? (?:from|after|before|ago)"
+    r"|\bwhat (?:is|was) the (?:last|\dth) \w*day (?:of|in)"
 )
 _CHECKS_TIME = (
     r"^\W*is it (?:already |past |after |before )?#+(?: or #+)?(?: yet| already| in .*)?\W*$"

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from chatbot.language.almanac import ERAS, Almanac, Holidays, Span, nth_weekday, whole_month, whole_year
 from chatbot.language.date_forms import FORMS, MONTHS, NAMED_DAYS, STEPS, UNITS, WEEKDAYS
 from chatbot.language.meaning import When
-from chatbot.language.named_days import FIXED
+from chatbot.language.named_days import FIXED, PERSONAL_DAY
 from chatbot.language.patterns import Match, has
 from chatbot.language.sentence import DAY, Sentence
 
@@ -256,6 +256,8 @@ def is_past(text: str) -> bool:
 def take_dates(sentence: Sentence, today: dt.date, holidays: Holidays | None = None) -> When:
     """The first day that the sentence names, and the last if it names a span or a second day."""
     mentions = _mentions(sentence)
+    # "My birthday on Friday" has its date beside it.
+    mentions = [each for each in mentions if not re.fullmatch(PERSONAL_DAY, each.match[0])] or mentions
     if not mentions:
         return When()
     almanac = Almanac(today, today, is_past(sentence.text), holidays)
@@ -277,6 +279,8 @@ def take_dates(sentence: Sentence, today: dt.date, holidays: Holidays | None = N
         return When(min(first + last), max(first + last))
     if len(found) == 1 and today < last[-1] and has(_UNTIL, sentence.rest):
         return When(today, last[-1])
+    if [(each.kind, each.match.groupdict().get("step")) for each in mentions] == [("weekday", None)]:
+        return When(first[0], any_week=True)
     # A day inside a span narrows it ("this weekend, on Sunday"), and a day said twice is one day.
     for day, other in ((first, last), (last, first)):
         if len(day) == 1 and other[0] <= day[0] <= other[-1]:

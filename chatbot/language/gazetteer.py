@@ -43,7 +43,7 @@ ENGLISH_NON_NAMES = ENGLISH_GRAMMAR | _names("""
     hiking swimming golf game trip vacation holiday english japanese zone timezone standard daily weekly average real
     today tomorrow hear heard wish keep carry open data info information situation short brief particular theory
     practice summary conclusion addition person private gmt utc est edt cst cdt mst mdt pst pdt bst cet cest jst public
-    trouble love bed progress common i've we're we'll rather visiting
+    trouble love bed progress common i've we're we'll rather visiting meant wait anyway
 """)
 # Part of a name only when written as one: "in Nice", "Hot Springs".
 ENGLISH_IF_CAPITALISED = _names("""
@@ -88,6 +88,7 @@ _DOUBTFUL = _names("""
 class _Table(NamedTuple):
     names: frozenset[str]
     towns: frozenset[str]
+    capitals: frozenset[str]  # Towns that share their name with an area: Osaka.
     readings: dict[str, str]  # きょうと is 京都.
 
 
@@ -106,8 +107,9 @@ def table() -> _Table:
                     readings[name] = stem
                 elif name and not re.search("Time$|時間?$", name):
                     found.add(name.lower())
-    known = (names["towns.csv"] | names["areas.csv"]) - _DOUBTFUL - ENGLISH_NON_NAMES
-    return _Table(frozenset(known), frozenset(names["towns.csv"] - names["areas.csv"]), readings)
+    towns, areas = names.values()
+    known = (towns | areas) - _DOUBTFUL - ENGLISH_NON_NAMES
+    return _Table(frozenset(known), frozenset(towns - areas), frozenset(towns & areas), readings)
 
 
 def is_known(name: str) -> bool:

@@ -39,6 +39,9 @@ class When:
     offset: dt.timedelta | None = None  # For "in 2 hours", from which `date` and `times` were worked out.
     relative: bool = False  # "25時", "the next day": counted from now, but meant from the moment in hand.
     named_day: str | None = None  # The words of a day that no calendar at hand has, such as "my birthday".
+    any_week: bool = field(
+        default=False, compare=False
+    )  # A plain "Friday", which may be that of the week in hand.
     # The "20:00" that a plain "at 8" may mean, or the "00:00-20:00" of "before 8".
     or_later: str | None = field(default=None, compare=False)
 

@@ -5,11 +5,12 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from chatbot.language.dates import TURN, is_past
+from chatbot.language.gazetteer import ENGLISH_NON_NAMES
 from chatbot.language.meaning import Slot
-from chatbot.language.names import Name
+from chatbot.language.names import TRAVEL, Name
 from chatbot.language.patterns import has
 from chatbot.language.sentence import Sentence
-from chatbot.language.weather_words import ANY_UNIT
+from chatbot.language.weather_words import ANY_UNIT, WEATHER_WORD
 
 _TO = " ?(?:to|until|till?|through|[-~]|から) ?"
 _DAYS = rf"(?<=between )@+ and @+|@+と@+(?=の間)|@+(?:(?:{_TO}| of | on | |の)@+)*"
@@ -22,8 +23,8 @@ _DENIED_BEFORE = (
     r"|n'?t (?:care about|mean|need|want|do|use|understand))(?: (?:in|on|at|for|about|the))* $"
 )
 _DENIED_AFTER = (
-    r"^(?:の(?:こと|天気|話))?(?:(?:じゃ|や|では?)な(?:くて?|い(?![かの?]))|以外"
-    r"|は(?:もう)?(?:いい|どうでも|いらな|やめ|[わ分]か[らり]|中止))"
+    r"^(?:の(?:こと|天気|話))?(?:(?:じゃ|や|では?)な(?:くて?|かった|い(?![かの?]))|以外"
+    r"|は(?:もう)?(?:いい|どうでも|いらな|やめ|[わ分]か[らり]|中止|無理))"
 )
 _CORRECTION = r"\b(?:scratch that|i meant?|make (?:that|it)|sorry|no|wait|actually|oops)\b|いや|ごめん|やっぱ|間違|もとい|訂正"
 _ORIGIN_BEFORE, _ORIGIN_AFTER = (
@@ -100,8 +101,10 @@ def taken_back(sentence: Sentence, said: list[Mention]) -> tuple[list[tuple[int,
             ):
                 dropped.add(earlier)
     places = [m for m in said if m.slot == "place" and m not in dropped]
-    if here := re.search(rf"(?:{TURN}).*(?:\bhere\b|こっち|こちら)(?!より|と)", rest, re.ASCII):
-        dropped.update(m for m in places if m.end <= here.start() and not has(r"\bthan\b", here[0]))
+    if here := re.search(rf"(?:{TURN}|[,、]).*(?:\bhere\b|こっち|こちら)(?!より|と)", rest, re.ASCII):
+        dropped.update(
+            m for m in places if m.end <= here.start() and not has(r"\b(?:than|or|and|vs)\b", here[0])
+        )
     origins = {m for m in places if has(_ORIGIN_BEFORE, rest[: m.start]) or has(_ORIGIN_AFTER, rest[m.end :])}
     for origin in origins if len(origins) < len(places) else ():
         dropped.update(_replaced(sentence, said, origin, onwards=True))
@@ -120,7 +123,15 @@ def is_in_passing(sentence: Sentence, place: Mention) -> bool:
     clause = re.split(TURN, sentence.text[place.start :], maxsplit=1, flags=re.ASCII)[0]
     opening = re.split(TURN, sentence.text[: place.start], flags=re.ASCII)[-1]
     was = is_past(opening + clause) and not is_past(sentence.text)
-    return was or has(r"\b(?:from|with) $", before) or has("^(?:から|と[会一遊飲]|出身)", after)
+    if was or has(r"\b(?:from|with) $", before) or has("^(?:から|と[会一遊飲])", after):
+        return True
+    # With nothing to mark it as a place, it may belong to the word beside it: "Sydney asked", 横浜ファン.
+    words = re.sub(f"{WEATHER_WORD}|{TRAVEL}|[行着来泊周付方]|[市都府県]内", " ", after, flags=re.ASCII)
+    beside = re.findall(r"([a-z]+ed) $", before) + re.findall(r"^ ([a-z]+(?:ed|s))\b|$", words)[:1]
+    marked = has(r"\b(?:in|to|for|at|near|of) $", before)
+    return has("^[一-鿿ァ-ヺ]{2}", words) or (
+        not marked and any(w and w not in ENGLISH_NON_NAMES for w in beside)
+    )
 
 
 def _replaced(sentence: Sentence, said: list[Mention], mention: Mention, onwards: bool) -> list[Mention]:

@@ -68,7 +68,7 @@ def candidates(sentence: Sentence) -> list[Name]:
 def _known_within(sentence: Sentence, name: Name) -> list[Name]:
     """The places buried in a longer run, as in "my aunt's Sapporo flat" and 大阪城見物."""
     run, known = sentence.rest[name.start : name.end], gazetteer.table().names
-    if is_known(sentence, name) or "," in run or has(_RENAMES, run):
+    if is_known(sentence, name) or "," in run or has(_RENAMES, run) or is_title(sentence, name):
         return []
     western = has(f"[{_LETTER}]", run)
     edges = [m.span() for m in re.finditer(r"[^ -]+" if western else "[ァ-ヺー]+|.", run)]
@@ -122,17 +122,23 @@ def _continues(sentence: Sentence, name: Name, word: Name) -> bool:
     """Whether the word carries the name on: "New York", "Paris, Texas", "Isle of Man"."""
     first, gap, second = (sentence.rest[a:b] for a, b in (name, (name.end, word.start), word))
     if gap in (", ", ","):
-        towns = gazetteer.table().towns
+        _, towns, capitals, _ = gazetteer.table()
         two_cities = first in towns and any(city.split()[0] == second for city in towns)
+        two_cities |= first in capitals and second in (capitals | towns) - {first}
+        two_cities |= (
+            first in towns and second in capitals and has("^(?:,| or | and )", sentence.rest[word.end :])
+        )
         region = gazetteer.is_known(second) or is_capitalised(sentence, word) or len(second) == 2
         return "," not in first and not two_cities and (region or first not in towns)
     if gap in (" of ", " on ", " of the "):
-        return has(r"(?:isle|republic|district|gulf|bay|states|stoke|city|federation)$", first)
+        return has(r"(?:isle|port|republic|district|gulf|bay|states|stoke|city|federation)$", first)
     if gap == "'s ":
         return is_capitalised(sentence, word) and not is_known(sentence, word)
-    if is_capitalised(sentence, word):
-        return gap == " " and not sentence.quote(*name).islower()
-    return gap == " " and not (is_capitalised(sentence, name) and len(second) > 3)
+    if gap != " " or gazetteer.is_known(f"{first} {second}"):
+        return gap == " "
+    if is_capitalised(sentence, word):  # "Neighbouring Delft"
+        return not (sentence.quote(*name).islower() and has("(?:ing|ed)$", first))
+    return not (is_capitalised(sentence, name) and is_known(sentence, name) and len(second) > 3)
 
 
 def with_neighbours(sentence: Sentence, names: list[Name], places: list[Name]) -> list[Name]:

@@ -5,8 +5,9 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from chatbot.language.meaning import HOME, Part, Unread, When
-from chatbot.language.mentions import Mention, are_listed, clauses, is_in_passing
+from chatbot.language.mentions import Mention, are_listed, clauses, is_in_passing, is_now
 from chatbot.language.names import Name, quote_place
+from chatbot.language.patterns import has
 from chatbot.language.sentence import Sentence
 
 Reader = Callable[[Sentence, dt.datetime], When]
@@ -26,6 +27,16 @@ def pair_up(
             return replace(
                 take(sentence.afresh(alone), dt.datetime.combine(day, now.timetz())), relative=False
             )
+        if (
+            when.any_week
+            and when.date
+            and parts
+            and when.date < (parts[-1].when.date or when.date)
+            and not compares
+        ):
+            return replace(
+                when, date=when.date + dt.timedelta(weeks=1)
+            )  # The days of a journey come in order.
         return when
 
     for clause in clauses(sentence, said):
@@ -33,9 +44,17 @@ def pair_up(
         whens = [read(day, *times) for day in days] or [read(*times)]
         if not (compares or are_listed(sentence, days)):
             whens = _narrowed(whens)
-        for same, count in ((places, len({_words(sentence, m) for m in places})), (days, len(whens))):
+        counts = len({_words(sentence, m) for m in places}), len(whens), len(whens[0].times)
+        for same, count in zip((places, days, times), counts, strict=True):
             if count > 1 and not (compares or are_listed(sentence, same)):
                 rivals.append(Unread(same[0].slot, "", tuple(_words(sentence, m) for m in same)))
+        nows = [
+            _words(sentence, m)
+            for m in times
+            if is_now(sentence, m) and not has("time|時", _words(sentence, m))
+        ]
+        if nows and days and whens[0].date != now.date():
+            rivals.append(Unread("day", "", (nows[0], _words(sentence, days[0]))))
         whens = whens if compares else _joined(whens)
         names: list[str | None] = [_words(sentence, m) for m in places]
         parts += [Part(name, when) for name in names or [None] for when in whens]

@@ -32,7 +32,7 @@ _ENGLISH_AFTER_NAME = r"^[ @#]* (?:weather|forecast|temperature)\b"
 _ENGLISH_BEFORE_CAPITAL = r"\b(?:in|near|around|for|at|of|to|from|is|will|does|by|within|over)(?: the)? $"
 _AT_HOME = (
     r"\b(?:at|back|about|than|and|or) (home)\b|\b(?:than|and|or|vs) (here)\b|\b(here) (?:and|or|vs) (?!#)"
-    r"|(?<![一-鿿のぁ-ゖ])(自宅|家|うち)(?=の(?:[ほ方あ辺近天気]|@|#)|は|より)|(ここ|こっち|こちら)(?=より|と)"
+    r"|(?<![一-鿿のぁ-ゖ])(自宅|家|うち)(?=の(?:[ほ方あ辺近天気]|@|#)|は|より)|(ここ|こっち|こちら)(?=より|と|は\??$)"
 )
 _JAPANESE_TIME_OF = r"^(?:の|は|って)[@、]*(?:時[間刻]|日[付時]|何[時日曜])"
 _HOME_HINT = r"^.{0,15}\b(?:(?:i|we)\b.{0,30} (?:in|near|moved)|im|my \w+ is) |住|にい[まる]|引っ越"
@@ -107,7 +107,8 @@ def says_there(text: str) -> bool:
 def says_then(text: str) -> bool:
     """Whether the text points back to a day that was named earlier."""
     return has(
-        r"\b(?:that|same) (?:day|date|morning|evening|night)\b|\w then\W*$|(?:その|同じ)(?:日|[時頃夜]|ころ|とき)",
+        r"\b(?:that|same) (?:day|date|morning|evening|night)\b|(?:\w then|date is that|day is that)\W*$"
+        r"|それ(?:は|って)何[日曜]|(?:その|同じ)[日夜]",
         fold(text[:LONGEST]),
     )
 

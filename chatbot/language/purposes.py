@@ -14,7 +14,7 @@ _WORK = vocabulary(
     """,
     """
     書[いけきく] 作(?:って|れ|成) 描 詩 俳句 短歌 川柳 物語 小説 作文 歌 曲 音楽 ジョーク 冗談 プログラム 翻訳 訳し 要約
-    無視 再生 流して (?<![出で])かけて[^もい]*$ 聴 ポッドキャスト アラーム 目覚まし タイマー リマイン 起こして 通知
+    無視 再生 流して (?<![出でに])かけて[^もい]*$ 聴 ポッドキャスト アラーム 目覚まし タイマー リマイン 起こして 通知
     メール ツイート 投稿 なぜ 何故 どうして 仕組み 原因 理由 意味 由来 英語で 好き 嫌い
     つぶや 連絡して 買って(?![いおきくも]) 忘れないよう
     """,
@@ -42,7 +42,7 @@ _OTHER_BUSINESS = vocabulary(
     r"""
     history climate_change global_warming mars venus moon under_the_weather sounds? movie film music album band radio
     channel who difference_between dance where_is_my rain_?forests? rain_check i_(?:love|like|hate|lost|enjoy|prefer)
-    book price cost insurance packing? carry[_-]on win won score treat sell
+    book price cost insurance packing? carry[_-]on win won(?!') score treat sell
     """,
     """
     とは[?。]?$ (?<!気温の)違い 歴史 温暖化 気候変動 火星 [のな雨]音 映画 番組 ラジオ [無な]くし 値段 いくら 設定 追加
@@ -56,7 +56,7 @@ _OTHER_SUBJECT = vocabulary(
     boil\w* fridge freezer thermostat heater ac air_condition\w+ body fever a_cold(?!_(?:front|day|night|snap|\d)) cpu
     engine tires? oil coffee tea beer wine food water lights?(?!_(?:jacket|coat|sweater))(?<!get_light) lamp brightness
     colou?r news traffic flights? trains? bus list recipe calendar meetings? appointments? events? account card convert
-    luggage suitcase due bills? pay\w* schedul\w+ reserv\w+ expir\w+ deliver\w+ order game born where stores?
+    luggage suitcase due bills? pay\w* schedul\w+ reserv\w+ expir\w+ deliver\w+ order game born where(?!_is_\w+er\b) stores?
     shops? restaurants? bars? match kitchen closes? opens? starts? begins? ends? e-?mails? (?<!cool_)off vacation
     """,
     """
@@ -74,8 +74,8 @@ _CLEAR_QUESTION = (
     r"|\b(?:will it|is it|it will|going to|gonna)(?: be)? (?:rain|snow|sunny|cloudy|windy)"
     r"|\b(?:will it be|is it(?: going to be)?) (?:too )?(?:hot|cold|warm)"
     r"|\bhow (?:hot|cold|warm|chilly) (?:will|is|was|does) it|\b(?:need|take|bring|pack) (?:an? |my )?umbrella"
-    r"|天気(?:予報|[はを]|$)|[雨雪][はが]?降[りる]|傘[はがを]|(?:降水|[雨雪]の)確率|気温[はを]|[暑寒]い(?:です)?か"
-    r"|(?:上着|コート|ジャケット)[はがを](?:必要|[い要]る|持)"
+    r"|天気(?:予報|[はを]|$)|[雨雪][はが]?降[りる]|傘[はがを]|(?:降水|[雨雪]の)確率|気温[はを]|[暑寒]い(?:(?:です)?か|\?)"
+    r"|[,.] (?:cold|hot|warm|windy|wet|dry|chilly)\?|(?:上着|コート|ジャケット)[はがを](?:必要|[い要]る|持)"
 )
 
 

@@ -18,7 +18,7 @@ from chatbot.language.patterns import has
 from chatbot.language.places import find_places
 from chatbot.language.purposes import wants_other_work
 from chatbot.language.sentence import Sentence
-from chatbot.language.unread import content_words, leftover, unread
+from chatbot.language.unread import content_words, leftover, nouns, unread
 from chatbot.language.when import take_when
 from chatbot.language.zones import has_utc_offset, zone_cities
 
@@ -45,7 +45,8 @@ def read(
         return Reading("search", When(), query=query)
     if wants_other_work(without(sentence, [name for name in names if is_title(sentence, name)])):
         return Reading("other", when)
-    if weather_words.asks_weather(sentence, without(sentence, names)):
+    words = content_words(leftover(sentence, names))
+    if weather_words.asks_weather(sentence, without(sentence, names), not words and len(sentence.text) > 4):
         return message.as_weather(names)
     if topic := date_words.date_topic(sentence, without(sentence, names)):
         return message.as_date(topic)
@@ -54,7 +55,6 @@ def read(
         return replace(message.as_weather(offered), intent="other", fragment=True)
     # "How is Saturday looking in Kobe?" and "what about thrusday?" have no other subject.
     reading = message.as_weather(names)
-    words = content_words(leftover(sentence, names))
     if len(words) == 1 and any(each.slot == "day" and each.guesses for each in reading.unread):
         return replace(reading, intent="other", fragment=True)
     setting = bool(names) + (when != When()) + bool(reading.comparison or reading.units)
@@ -96,13 +96,17 @@ class _Message:
         sentence, words = self.sentence, without(self.sentence, names)
         left, names = leftover(sentence, names), narrowest(sentence, names)
         topic = weather_words.weather_topic(sentence, words)
+        past, today = is_past(sentence.text), self.now.date()
         # "When will it get warmer?" is answered with the week's warmest day.
         seeks_a_day = not self.when.date and weather_words.searches(sentence)
-        searches = seeks_a_day and topic in ("temperature", "wind", "humidity", None)
-        comparison = weather_words.comparison(words, implied=searches)
-        parts, rivals = pair_up(sentence, mentions(sentence, names), self.take, self.now, bool(comparison))
-        if searches:
-            week = When(self.now.date(), self.now.date() + dt.timedelta(days=6))
+        scans = seeks_a_day and topic not in DAILY_TOPICS and not weather_words.asks_its_end(sentence)
+        comparison = weather_words.comparison(words, implied=scans and not past)
+        parts, doubts = pair_up(
+            sentence, mentions(sentence, names), self.take, self.now, bool(comparison) and not scans
+        )
+        if scans:
+            other = today + dt.timedelta(days=-13 if past else 6)
+            week = When(min(today, other), max(today, other))
             parts = [Part(place, week) for place, _ in parts]
         if weather_words.asks_when(sentence) and topic not in DAILY_TOPICS:
             parts = [Part(place, replace(when, times=when.times or ("all_day",))) for place, when in parts]
@@ -112,20 +116,18 @@ class _Message:
             "day": has("@", sentence.rest) or when.time == "now" or bool(when.offset) or seeks_a_day,
             "time": bool(self.when.times),
         }
-        doubts = (
-            *self.denied,
-            *rivals,
-            *unread(sentence, left, {slot for slot in filled if not filled[slot]}),
-        )
+        doubts += [*self.denied, *unread(sentence, left, {slot for slot in filled if not filled[slot]})]
+        if seeks_a_day and not names and not sentence.text.isascii():  # 嵐のライブいつ？ is no forecast.
+            doubts += [Unread("day", sentence.quote(*n)) for n in nouns(sentence, left.partition("いつ")[0])]
         return Reading(
             "weather",
             when,
             quote_all(sentence, names),
             weather_topic=topic,
             parts=tuple(parts),
-            unread=doubts,
+            unread=tuple(doubts),
             whole=not (doubts or content_words(left)),
-            past=is_past(sentence.text),
+            past=past,
             units=self.units,
             comparison=comparison,
             beyond=weather_words.no_data(sentence),
@@ -148,6 +150,10 @@ class _Message:
         )
         places = quote_all(sentence, narrowest(sentence, self.names)) or zone_cities(sentence.text)
         doubts = [*self.denied, *unread(sentence, without(sentence, self.names), set())]
+        if beside := re.search(
+            r"\b(?:after|before) @+|@+の(?:次|前|後|あと)", sentence.rest if topic == "holiday" else ""
+        ):
+            doubts.append(Unread("day", sentence.quote(*beside.span())))
         days = [mention for mention in mentions(sentence, []) if mention.slot == "day"]
         if when.end_date and topic in ("date", "weekday") and not are_listed(sentence, days):
             doubts.append(Unread("day", sentence.quote(days[0].start, days[-1].end)))

@@ -117,14 +117,17 @@ def says_yes(text: str) -> bool | None:
     return True if re.fullmatch(yes, words) else False if re.fullmatch(no, words) else None
 
 
+def is_aside(text: str) -> bool:
+    """Whether the line is only a word of thanks, or an "I see"."""
+    return re.fullmatch(rf"(?:(?:{_THANKS}|{_ASIDE})\W*)+", fold(text[:60]).strip()) is not None
+
+
 def is_thanks(text: str) -> bool:
-    return re.fullmatch(rf"(?:(?:{_THANKS}|{_ASIDE})\W*)+", Sentence(text).text[:60]) is not None and has(
-        _THANKS, fold(text)
-    )
+    return is_aside(text) and has(_THANKS, fold(text))
 
 
 def is_cancel(text: str) -> bool:
     """Whether the line gives up, and asks for nothing else."""
-    opening = r"(?:(?:oh|ok|actually|no|just|please|あ|いや|ごめん|じゃあ|やっぱり?|(?:今|いま|さっき)の|それ)[はも,、 ]*)*"
+    opening = r"(?:(?:oh|ok|actually|no|nah|just|please|あ|いや|ごめん|じゃあ|やっぱり?|(?:今|いま|さっき)の|それ)[はも,、 ]*)*"
     closing = r"(?:[, ]*(?:please|thanks|then|ください|お願いします))?\W*"
     return re.fullmatch(opening + _CANCEL + closing, Sentence(text).text[:60]) is not None

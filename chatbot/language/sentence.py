@@ -19,7 +19,7 @@ _READINGS = {
     "ついたち": "1日", "ほんじつ": "今日", "みょうにち": "明日", "みょうごにち": "明後日", "よくじつ": "翌日",
     "いっさくじつ": "一昨日", "さくじつ": "昨日", "ぜんじつ": "前日", "げつよう": "月曜", "かようび": "火曜日",
     "すいよう": "水曜", "もくよう": "木曜", "きんよう": "金曜", "どよう": "土曜", "にちよう": "日曜",
-    "こんしゅう": "今週", "さらいしゅう": "再来週", "らいしゅう": "来週", "せんしゅう": "先週",
+    "こんしゅうまつ": "今週末", "こんしゅう": "今週", "さらいしゅう": "再来週", "らいしゅう": "来週", "せんしゅう": "先週",
     "しゅうまつ": "週末", "ただいま": "只今", "あくる日": "翌日", "明くる日": "翌日", "次週": "来週", "明年": "来年",
     "てんき": "天気", "天き": "天気", "きおん": "気温", "ゆうがた": "夕方", "しょうご": "正午",
 }  # fmt: skip
@@ -77,7 +77,13 @@ _SPELLINGS: tuple[tuple[str, str | Callable[[Match], str]], ...] = (
     (r"\bo[' ]?clock\b", "oclock"),
     (r"\b(?:tom+or+ow|tmrw?|tomm?oro|2moro)(?:'?s)?\b", "tomorrow"),
     (r"\b(today|yesterday|tonight|week|weekend|morning|afternoon|evening|[a-z]{3,6}day)'s\b", r"\1"),
+    (
+        r"\b(?:the )?same (?:time|day) next week|来週の同じ(?:曜日"
+        r"|時間)",
+        lambda m: "1 week later" if m[0].isascii() else "その1週間後",
+    ),
     (r"\btodays\b", "today"),
+    (r"\b((?:fri|sat)(?:\W+| to | and | or )|(?:rain|snow|weather) )sun\b", r"\1sunday"),
     (r"^(?:after tomorrow|before yesterday)", r"day \g<0>"),
     (r"\b(?:beginning|start)(?= of (?:(?:this|next) (?:month|year)))", "first day"),
     (r"\b(?:this|(?:the )?same) time(?= (?:tomorrow|yesterday))|(?<=日の)(?:この|同じ)時[間刻]", "now"),
@@ -123,7 +129,7 @@ _SPELLINGS: tuple[tuple[str, str | Callable[[Match], str]], ...] = (
     (r"(?<=\d) more(?= (?:minute|hour|day|week))|\banother (?=\d)", ""),
     (r"半時間", "30分"),
     (r"(?<=\bin )(\d\d?)h(\d\d)\b", r"\1 hours \2 minutes"),
-    (r"(?:(?<=[分日間月年])(?:経|た)(?:ったら|つと))", "後"),
+    (r"(?:(?<=[分日間月年])(?:[経た](?:ったら|つと)|したら))", "後"),
     (r"(?<=\d時)[のを](?=\d\d?分(?:前|過ぎ))", ""),
     (r"正午の?(?=\d\d?分)", "12時"),
     (r"(?<=月)の?(?:初日|最初の日|朔日)", "1日"),

@@ -15,10 +15,11 @@ _PARTS = {
         "丸?1日中 丸1日 1日を?通して 終日 全日 日中 いちにち(?:じゅう|中) 1?時間ごと",
     ),
     "afternoon": vocabulary(
-        "(?:mid[_-]?)?(?<!good_)after_?noons? after_lunch ^pm$", "午後 ごご 昼過ぎ 昼すぎ 昼下がり 昼間"
+        "(?:mid[_-]?)?(?<!good_)after_?noons? after_lunch ^pm$ (?<=@_)pm",
+        "午後 ごご 昼過ぎ 昼すぎ 昼下がり 昼間",
     ),
     "morning": vocabulary(
-        "(?:mid[_-]?)?(?<!good_)mornings? dawn daybreak breakfast(?:_?time)? before_lunch forenoon ^am$",
+        "(?:mid[_-]?)?(?<!good_)mornings? dawn daybreak breakfast(?:_?time)? before_lunch forenoon ^am$ (?<=@_)am(?!_i\\b)",
         "午前中? ごぜん(?:ちゅう)? 早朝 明け方 夜明け 未明 昼前 朝(?![鮮霞倉日来]|ご[は飯])[方1一]? ^あさ(?!ひ)",
     ),
     "evening": vocabulary(
@@ -74,8 +75,8 @@ _LENGTH = (
 )
 _OFFSETS = (
     rf"\b{_LENGTH} (?:from now|later|hence|after that|(?P<back>ago|earlier|before (?:now|that)))\b",
-    rf"\b(?:in|after|within)(?: about| around| the next)? {_LENGTH}(?! format| clock)(?: time)?",
-    r"(?P<soon>今からあと|あと|今から)?(?<![時\d])(?:(?P<days>\d\d?)日と)?(?P<amount>\d{1,4})(?P<unit>時間|分)(?:(?P<half>半)|(?P<minutes>\d\d?)分)?"
+    rf"\b(?:in|after|within|next)(?: about| around)? {_LENGTH}(?! format| clock)(?: time)?",
+    r"(?P<soon>今からあと|あと|今から|これから|今後|この先)?(?<![時\d])(?:(?P<days>\d\d?)日と)?(?P<amount>\d{1,4})(?P<unit>時間|分)(?:(?P<half>半)|(?P<minutes>\d\d?)分)?"
     r"(?:後|先|したら|(?P<back>前)|あと|以内|で$|(?(soon)で?|(?!)))",
 )
 _NAMED_HOURS = {"midnight": 24, "真夜中": 24}
@@ -100,8 +101,8 @@ _IN_THE_MORNING = vocabulary(
     "起[きこ床] [出通][勤学社] 登校 始発 朝",
 )
 _IN_THE_EVENING = vocabulary(
-    r"dinner supper drinks party pub (?:get|be|head|walk|come|driv)\w*_home (?:finish|leave|off)_work later",
-    "帰[りる宅] 退[勤社] 仕事が?終 飲[み会] 夕[食飯] 晩 夜 ディナー 宴会 新年会",
+    r"dinner supper drinks party pub (?:get|be|head|walk|come|driv)\w*_home (?:finish|leave|off)_work later bed",
+    "帰[りる宅] 退[勤社] 仕事が?終 飲[み会] 夕[食飯] 晩 夜 寝 ディナー 宴会 新年会",
 )
 
 
@@ -172,6 +173,10 @@ def take_times(sentence: Sentence, *, bare_numbers: bool = False) -> Times:
         )
         return Times((_written(start),), start >= _DAY, _closing(end), or_later)
     if len(named) == 1 and not read and (hours_of := PART_HOURS.get(named[0][1])):
+        if early := re.search("未明|明け方|夜明け|早朝|dawn|daybreak|early morning", sentence.text):
+            return (
+                Times(("00:00",), until="06:00") if early[0] == "未明" else Times(("04:00",), until="08:00")
+            )
         if has(_UNTIL, _shape(hours)):
             return Times(("00:00",), until=_closing(min(hours_of[1], 24) * 60))
         if has(_FROM, _shape(hours)) and named[0][1] != "night":

@@ -21,10 +21,11 @@ _ALWAYS: tuple[tuple[Slot, str], ...] = (
     ("day", r"\b\d+ (?:day|week|month|year)s?\b|\b(?:day|week|month|year)s? (?:ago|later)\b|\band a half\b"
             r"|\b(?:early|late|mid)[ -]@{9,}|\b1 (?:after|before)\b"),
     ("day", r"@+の?(?:[前後]半|半ば|中[頃旬]|[上下初]旬|初め|頭|終わ?り|末|明け|[前後次翌]の?[週月]|以[降前])"
-            r"|\d+(?:週|[かヶ]?月|年|(?<!泊\d)日)|やの@+"),
-    ("day", r"\b\d+th\b(?! (?:floor|time|half|birthday|thing))|\d[、,~-]@+"),
-    ("time", rf"{OTHERS_TIME}|(?<![\d.-])(?<!above )(?<!below )(?<!over )(?<!under )(?<!than )\d[\d:]*(?=[,?!.。]|$"
-             r"| (?:in|on|at|or) | ?[@#]|時)"),
+            r"|\d+(?:週|[かヶ]?月|年|(?<!泊\d)日)|(?:やの|[次前]の|(?<![一-鿿])[月火水木金土])@+"),
+    ("day", r"\b(?:next|last|previous) @+|@+ (?:next|after|before)(?=[?,. ]*$)"
+            r"|\b\d+th\b(?! (?:floor|time|half|birthday|thing))|\d[、,~-]@+"),
+    ("time", rf"{OTHERS_TIME}|\d+ hours|\d時間|(?<![\d.-])(?<!above )(?<!below )(?<!over )(?<!under )(?<!than )"
+             r"\d[\d:]*(?=[,?!.。]|$| (?:in|on|at|or) | ?[@#]|時)"),
     ("place", r"\b(?:every|any|some|else)where\b|\bcities\b|どこ[かがで?]|どこ$|全国|各地"),
 )  # fmt: skip
 # What could fill a slot that nothing else has filled.
@@ -39,7 +40,7 @@ _IF_EMPTY: tuple[tuple[Slot, str], ...] = (
              r"|\bduring [\w ]+|\b(?:later|earlier)\b(?! @)"
              r"|\b(?:commute|lunch|dinner|\w+ hour|1th thing|on the way \w+)\b"
              rf"|(?<!その)(?!何|時)(?:{_KANJI}+[ぁ-ゖ]{{0,2}}|おやつの)(?:[ごこ]ろ|頃|とき|時間?)"
-             r"|帰[りる宅]|[通出退]勤|あとで|後で|さっき"),
+             r"|帰[り宅]|[通出退]勤|あとで|後で|さっき"),
     ("place", r"\b(?:my|our|his|her|their) (?:\w+'s|\w+s')"
               r"|\b(?:my|our|the) (?:hometown|destination|hotel|cabin|resort|airport|coast|mountains)\b"
               r"|\bwhere (?:i'm|i am|we are|we're|my \w+) \w+|\b(?:abroad|overseas|up north|down south)\b"
@@ -47,6 +48,7 @@ _IF_EMPTY: tuple[tuple[Slot, str], ...] = (
 )  # fmt: skip
 _GOES_TO = r"\b(?:(?:off|head\w*|fly\w*|driv\w*|trip|travel\w*|go|(?:^|i'm |am |we're )going) to|visiting) $"
 _GONE_TO = "^(?:[にへ]?(?:[行着向泊]|い[くきま])|に出|へ)"
+_BEFORE_A_DAY = r"\b(?:on|(?:on|for|over) (?:the|my|our)|this|next|last) $"
 _TELEGRAPHIC = r"(?:^|[,.?!:-])[@# ]*$|\b(?:at|from|for|about|going to) $"
 _KANA_GRAMMAR = (
     r"[ぁ-ゖー]+(?=[?!.。 ]*$)|(?<![ぁ-ゖ])[ぁ-ゖ]{1,3}(?![ぁ-ゖ])|どの[くぐ]らい|どんな|について|ところで|ちなみに"
@@ -83,34 +85,41 @@ def unread(sentence: Sentence, left: str, empty: set[Slot]) -> Iterator[Unread]:
     for slot, pattern in (*_ALWAYS, *(rule for rule in _IF_EMPTY if rule[0] in empty)):
         if found := re.search(pattern, left, re.ASCII):
             yield Unread(slot, sentence.quote(*found.span()).strip())
+            left = left.replace(found[0], " " * len(found[0]))
     if "place" in empty:
         readings = gazetteer.table().readings
         yield from (
             Unread("place", kana, (readings[kana],)) for kana in readings if len(kana) > 2 and kana in left
         )
+    yield from filter(None, (_doubt_about(sentence, left, noun, empty) for noun in nouns(sentence, left)))
+
+
+def _doubt_about(sentence: Sentence, left: str, noun: Name, empty: set[Slot]) -> Unread | None:
+    """What a noun could be, by the words that stand around it."""
+    word, before, after = left[noun.start : noun.end], left[: noun.start], left[noun.end :]
+    words, goes_to = sentence.quote(*noun), has(_GOES_TO, before) or has(_GONE_TO, after)
+    if "day" in empty and has(_BEFORE_A_DAY, before):
+        return Unread("day", words)
+    matters = goes_to or "place" in empty or word in gazetteer.table().names
+    if not matters or len(word) < 2 or has("^(?:さん|くん|ちゃん)", after):
+        return None
+    guess = next(filter(None, map(like_a_place, word.split())), None)
+    proper = is_capitalised(sentence, noun) and not has(r"(?:[.!?:]|\b(?:my|our|with)) $", before)
+    misspelt = has("^[ぁ-ねは-ん]の  ", after)  # 名古やの天気
+    if guess or proper or misspelt or (goes_to and has("^[a-zァ-ヺ]", word)):
+        return Unread("place", words, (guess or words,))
+    if word.isascii():
+        stands_alone = has(_TELEGRAPHIC, before) and not has("(?:ing|ed|ly)$", word)
+    else:
+        stands_alone = not has("^[をがしす]", after)
+    return Unread("place", words, (words,), "faint") if goes_to or stands_alone else None
+
+
+def nouns(sentence: Sentence, left: str) -> list[Name]:
+    """What is left that could name something."""
     remains = copy.copy(sentence)
     remains.rest = left
-    for name in candidates(remains):
-        word, before, after = left[name.start : name.end], left[: name.start], left[name.end :]
-        words, proper = sentence.quote(*name), is_capitalised(sentence, name) and not has(r"[.!?:] $", before)
-        goes_to = has(_GOES_TO, before) or has(_GONE_TO, after)
-        guess = next(filter(None, map(like_a_place, word.split())), None)
-        if proper and "day" in empty and has(r"\bon (?:the )?$", before):
-            yield Unread("day", words)
-        elif not (goes_to or "place" in empty) or len(word) < 2 or has("^(?:さん|くん|ちゃん)", after):
-            continue
-        elif (
-            guess
-            or (proper and not has(r"\b(?:my|our|with) $", before))
-            or (goes_to and has("^[a-zァ-ヺ]", word))
-        ):
-            yield Unread("place", words, (guess or words,))
-        elif goes_to or (
-            has(_TELEGRAPHIC, before) and not has("(?:ing|ed|ly)$", word)
-            if word.isascii()
-            else after[:1] not in "をがしす"
-        ):
-            yield Unread("place", words, (words,), "faint")
+    return candidates(remains)
 
 
 def like_a_place(word: str, likeness: float = 0.85) -> str | None:

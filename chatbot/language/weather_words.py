@@ -2,6 +2,7 @@
 
 import re
 
+from chatbot.language.dates import is_past
 from chatbot.language.gazetteer import ENGLISH_NON_NAMES
 from chatbot.language.meaning import Comparison, Units, WeatherTopic
 from chatbot.language.outdoors import (
@@ -38,40 +39,26 @@ _PLAIN = vocabulary(
 )
 # These need a setting: a day, a time, a place or the outdoors.
 _VAGUE = vocabulary(
-    """
-    hot(?:ter|test)? cold(?:er|est)? warm(?:er|est)? cool(?:er|est)? (?:chill|dr|wind|sunn|rain)i(?:er|est) chilly
-    wett(?:er|est) mild(?:er|est) freez(?:e|ing) temperate icy degrees
-    winds? clouds? sun sk(?:y|ies) (?:the|s|\\w*day|tomorrow)_(?:high|low) highs lows wet dry mild climate pouring
-    (?:current|outside|outdoor)_conditions it_(?:be_)?clear get_dark heat breeze gusts? ice celsius fahrenheit
-    visibility (?:below|above)_(?:0|freezing) frigid scorching sweltering (?:going_to|gonna|will_it)_pour outlook
-    (?:the|air)_pressure feels_like (?:any|an?)_(?:alerts?|warnings?|advisor\\w+)
-    (?:be|go|drop|get)_(?:above|below|over|under)_\\d+ \\d+_?°_?[cf]?
-    how_many_inches(?!_(?:in|are_in|is)) get_light
-    how_(?:high|low)_will_it (?:the|today|tomorrow)_(?:max|min)(?:imum)? coming_down soaked slippery
+    r"""
+    (?:hott?|cold|warm|cool|wett?|mild)(?:er|est)? (?:chill|dr|wind|sunn|rain)i(?:er|est) chilly freez(?:e|ing) temperate icy
+    degrees winds? clouds? sun sk(?:y|ies) (?:the|s|\w*day|tomorrow)_(?:high|low|max|min) highs lows dry climate pour(?:ing)?
+    conditions get_(?:dark|light) heat breeze gusts? ice celsius fahrenheit (?:above|below)_\d+ \d+_?°_?[cf]? frigid
+    scorching sweltering outlook feels_like soaked slippery
     """,
-    """
-    暑 寒 暖か 温か[いく] あたたか あったか 涼し さむ[いく] あつ[いく] 冷え[る込ま] 温度 何度(?!も) 気候 凍[るっり結] 雲
-    ふ[るり]そう 摂氏 華氏 \\d度 [十零]度 警報 視界 日焼け 凍え 蒸し[まて] 蒸す ムシムシ じめじめ ジメジメ 快適
-    過ごしやす 荒れ[るまそ] 星[がは]見 (?<![をで])降[るっら] (?<![をで])降り[まそ] 空[はの] 暗くな 明るくな 陽気 ぽかぽか
-    乾燥 見通し (?:太陽|日)[がは]出 マイナスに もや[がは] (?<![和洋な])風(?:$|[?吹どっ])
+    r"""
+    暑 寒 暖か 温か[いく] あ[たっ]たか 涼し さむ[いく] あつ[いく] 冷え[る込ま] 温度 何度(?!も) 気候 凍 雲 ふ[るり]そう 摂氏 華氏
+    \d度 日焼け 蒸[しす] ムシムシ じめじめ ジメジメ 快適 過ごしやす 荒れ (?<![をで])降(?:[るっら]|り[まそ]) 空[はの] 暗くな
+    明るくな 陽気 乾燥 (?:太陽|日)[がは]出 (?<![和洋な])風(?:$|[?吹どっ])
     """,
 )
 _SETTING = (
-    r"[@#]"
-    r"|\b(?:outside|outdoors|out there|out\W*$|(?:is|will|does|was) it"
-    r"|(?:if|whether|think) it|it (?:will|going|gonna|be|get|is|feels)|will things|in [a-z])"
-    r"|\bhow is the (?:sky|wind|sun)|\b(?:hot|cold|warm)(?:te|e)st day|\bchances? of"
-    r"|\bhow (?:hot|cold|warm|chilly)\b(?! (?:is|are) (?!it\b))"
-    r"|\bthe (?:high|low|wind|climate|heat)(?: like)?\W*$|\bgoing to be\b|教えて|知りたい"
-    r"|\bhow many degrees\W*$|\bthe (?:wind|sun|sky) (?:like|shining|out|blowing|clear)|\bit'll be|外|まで[上下]が"
-    r"|^[^を]{0,16}(?:ですか|ますか|でしょうか?|かな|かしら|\?)\W*$|(?:地域|エリア|辺り?)[にのでは]|(?:いつ|何時).*な[るり]|てる$"
-    r"|^(?:[暑寒]い|涼しい|暖かい|温度は|風)(?:の|どう)?$|くな(?:る|りそう)の?$"
-    r"|\b(?:near|around) (?:me|here)\b|\b(?:my|this) (?:area|location|city)\b"
-    r"|\b(?:will there be|is there|are there) (?:any |much |a lot of )?(?:wind|sun|cloud|ice|a breeze)"
-    r"|^feels|\bthe skies\b|\bwill i get\b|\bwill we (?:get|have|see)\b"
+    r"[@#]|\b(?:outside|outdoors|out there|here|area|(?:is|will|does|was) it"
+    r"|it(?:'ll| will| is| going| gonna| be| get| feels| seems)|going to be|how (?:hot|cold|warm)|in [a-z])\b"
+    r"|\bchances? of|外|地域|辺|教えて|知りたい|^[^を]{0,16}(?:すか|でしょうか?|かな|かしら|\?)\W*$"
 )
 _REMARK = (
-    r"\bin here\W*$|^(?:what|who) is (?:hot|cool)\b|^(?:what (?:a|1)|nice|lovely|beautiful|great|terrible)\b[^?]*$"
+    r"\bin here\W*$|^my \w+ (?:is|feels) (?:so |too )?(?:hot|cold|warm)|^(?:what|who) is (?:hot|cool)\b"
+    r"|^(?:what (?:a|1)|nice|lovely|beautiful|great|terrible)\b[^?]*$"
     r"|(?<!そう)(?:です|だ|ます|でした|い)(?:ね|なあ|なぁ)[。!]*$"
 )
 _ASKS_WHEN = r"^\W*(?:when|(?:at )?what time)\b|\bwhen (?:will|is|does|it)\b|いつ(?!も)|何時"
@@ -101,8 +88,9 @@ _HOW_IS = (
     r"|\b(?:best|better|nicer|nicest) (?:day|for)\b|どう|どんな"
 )
 _NEXT = (
-    r"\bnext\b(?! (?:week|month|year|to))|\bwhen\b.*\bagain\b|\bany ?time soon|\b(?:which|what|best|\w+est) day\b|どの日"
-    r"|何曜|(?:次|つぎ|今度|こんど)[にの、はい雨雪晴]|直近"
+    r"\bnext (?:rain|snow|sun|dry|warm|time)|\bwhen\b.*\b(?:next|again)\b(?! [\d@])|\bany ?time soon|\bcoming up\b|どの日"
+    r"|何曜|直近"
+    r"|\bhow long (?:until|till|before)|\b(?:which|what|best|\w+est) day\b|(?:次|つぎ|今度|こんど)[にの、はい雨雪晴]|あと何日"
 )
 _SPELLS: dict[WeatherTopic | None, WeatherTopic] = {
     "rain": "next_rain",
@@ -142,9 +130,10 @@ UNITS: dict[Units, str] = {
 ANY_UNIT = "|".join(UNITS.values())
 _GRADED = "(?:warm|cold|hott|cool|dri|wett|windi|sunni|nic|mild|raini|chilli|high|low)"
 _COMPARES = (
-    r"(?<!rather )\bthan\b(?! -?\d| usual| normal| average)|\b(?:which|vs|versus|compar\w+|difference|best|worst|better)\b"
+    r"(?<!rather )\bthan\b(?! -?\d| usual| normal| average)"
+    r"|\b(?:which|vs|versus|compar\w+|difference|best|worst|better|as \w+ as)\b"
     rf"|{_GRADED}est\b(?! temp)|{_GRADED}er\b.*\bor\b|\bor\b.*{_GRADED}er\b|\b(?:above|below) (?!-?\d|freez)"
-    r"|どっち|どちら|(?<![年もれ])より(?![前後あ])|比[べ較]|くらべ|[1一]番|いちばん|最も|気温差|ベスト|どの日"
+    r"|どっち|どちら|(?<![年もれ])より(?![前後あ])|比[べ較]|くらべ|[1一]番|いちばん|最も|気温差|ベスト|どの日|い日[はっあ]"
 )
 _COMPARISONS: tuple[tuple[Comparison, str], ...] = (
     ("cold", r"\b(?:cold|cool|chill|lower|lowest|below)|[寒涼冷]|さむ|低[いくか]|下が"),
@@ -157,7 +146,8 @@ _COMPARISONS: tuple[tuple[Comparison, str], ...] = (
 )
 
 
-def asks_weather(sentence: Sentence, without_places: str) -> bool:
+def asks_weather(sentence: Sentence, without_places: str, says_no_more: bool) -> bool:
+    """`says_no_more`: every word is of the weather, a day, a time or a place, or only holds those together."""
     text, names_place = sentence.text, without_places != sentence.rest
     if asks_what_it_is_like(sentence.rest):
         return True
@@ -168,7 +158,7 @@ def asks_weather(sentence: Sentence, without_places: str) -> bool:
     words = re.sub(rf"{_NO_DATA}|\bwhere\b", "", without_places) if lacking else without_places
     if has(_REMARK, text) or (has_other_subject(words) and not pinned):
         return False
-    in_a_setting = has(_SETTING, sentence.rest) or names_place
+    in_a_setting = says_no_more or has(_SETTING, sentence.rest) or names_place
     return (
         has(_PLAIN, text)
         or (in_a_setting and (lacking or _has_vague_word(text, without_places)))
@@ -205,10 +195,20 @@ def weather_topic(sentence: Sentence, without_places: str) -> WeatherTopic | Non
         ),
         None,
     )
-    ends = has(r"\b(?:stop|end|clear|let up|last)\b|[止や][むみん]|上が|まで", sentence.rest)
-    if topic in _SPELLS and searches(sentence) and not (ends and topic != "sun"):
-        return _SPELLS[topic]
-    return topic
+    other = (
+        (asks_its_end(sentence) and topic != "sun")
+        or has(r"\bdry\b|降らない日", words)
+        or is_past(sentence.text)
+    )
+    return (
+        _SPELLS[topic]
+        if topic in _SPELLS and searches(sentence) and not (other or comparison(words))
+        else topic
+    )
+
+
+def asks_its_end(sentence: Sentence) -> bool:
+    return has(r"\b(?:stop|end|clear|let up|last\W*$)|[止や][むみん]|上が|まで", sentence.rest)
 
 
 def searches(sentence: Sentence) -> bool:

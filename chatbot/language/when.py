@@ -14,9 +14,10 @@ from chatbot.language.zones import has_zoned_clock
 
 _RELATIVE = (
     r"\b(?:the )?(?:(?:next|following|previous) day|(?:day|week) (?:after|before))\b"
-    r"|\b\d+ [a-z]+ (?:later|earlier|(?:after|before|from) (?:that|then))\b|翌々?日|前々?日|[次前]の日"
+    r"|\b\d+ [a-z]+ (?:later|earlier|after$|(?:after|before|from) (?:that|then))\b|翌々?日|前々?日|[次前]の日"
     r"|(?:その|さらに)\d.*?[後前]|^\d+(?:時間|分)前は"
 )
+_STRETCH = r"\bnext \d|\bwithin\b|以内|(?:これから|今後|この先)\d"
 
 
 def take_when(
@@ -31,6 +32,12 @@ def take_when(
     if offset is not None and when.date in (None, now.date()) and clock.times in ((), ("now",)):
         # Through UTC, because adding to a local time is an hour out across a daylight-saving change.
         then = (now.astimezone(dt.UTC) + offset).astimezone(now.tzinfo) if now.tzinfo else now + offset
+        if has(_STRETCH, sentence.text) and then > now:
+            if offset < dt.timedelta(hours=24):
+                return replace(
+                    when, times=(f"{now:%H:%M}",), until=f"{then:%H:%M}", offset=offset, date=now.date()
+                )
+            return replace(when, date=now.date(), end_date=then.date())
         return replace(when, date=then.date(), times=(f"{then:%H:%M}",), offset=offset)
     if offset is not None or (clock.times != ("now",) and has_zoned_clock(sentence.rest)):
         return when  # "3pm EST", and hours counted from another day, are better asked about than misread.
@@ -45,6 +52,12 @@ def take_when(
         day = (when.date or now.date()) + dt.timedelta(days=0 if still_to_come else 1)
         return replace(when, date=day, relative=when.relative or when.date is None)
     return when
+
+
+def open_offset(text: str) -> str | None:
+    """The 2時間後 of a follow-up, which may count from now or from the moment in hand."""
+    found = re.search(r"(?<!から|らに)(?<![\dの])\d+(?:時間半?|日|週間)後", Sentence(text).text)
+    return found[0] if found else None
 
 
 def _counts_from_elsewhere(sentence: Sentence) -> bool:

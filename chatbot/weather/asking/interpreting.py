@@ -9,7 +9,8 @@ from chatbot.engine.tool import Context
 from chatbot.language.meaning import DAILY_TOPICS, HERE, Reading, Unread, When
 from chatbot.language.places import places_named, says_here, says_then, says_there
 from chatbot.language.reading import read, read_when
-from chatbot.language.replies import is_thanks
+from chatbot.language.replies import is_aside
+from chatbot.language.when import open_offset
 from chatbot.parts import ToolResult
 from chatbot.store.records import Message
 from chatbot.weather.asking.lookup import DATES, WEATHER, Lookup, distinct
@@ -27,7 +28,7 @@ def interpret(context: Context) -> tuple[Reading, list[Lookup]]:
     tool = {"weather": WEATHER, "date": DATES}.get(reading.intent)
     if not (tool or reading.fragment):
         return reading, []
-    turn = _turn_before(context, prompt)
+    turn, older = _turns_before(context, prompt)
     earlier = [each for each in lookups_run(turn) if tool in (None, each.tool)]
     searched = any(each.topic in SPELLS for each in earlier) and not reading.fragment
     if searched or not (earlier and _leans_on_them(reading, text)):
@@ -36,10 +37,16 @@ def interpret(context: Context) -> tuple[Reading, list[Lookup]]:
         earlier = [_pointed_back(Lookup("", tool or WEATHER), reading, text, turn, context)]
     elif not reading.fragment:
         earlier = [replace(each, topic=None, comparison=None) for each in earlier]
+    elif (length := open_offset(text)) and any(":" in (each.time or "") or each.date for each in earlier):
+        doubt = Unread("day", "", (f"その{length}", f"今から{length}"))
+        return reading, [each.doubting(doubt) for each in earlier]
     lookups = amended(earlier, reading, text, now)
     if not reading.places and says_here(text):
         lookups = [replace(each, place=HERE if each.tool == WEATHER else None) for each in lookups]
     if reading.comparison:  # Nobody is asked at what hour one day is warmer than another.
+        if len(lookups) == 1 and not (reading.places or lookups[0].end_date):  # "Which is warmer?"
+            rivals = [each for each in lookups_run(older) if each.tool == WEATHER]
+            lookups = amended(rivals, reading, text, now) + lookups
         lookups = [replace(each, time="all_day") if each.lacks_time else each for each in lookups]
     return reading, distinct(lookups)
 
@@ -82,11 +89,11 @@ def _leans_on_them(reading: Reading, text: str) -> bool:
     return bool(when.times or reading.weather_topic or reading.units or reading.comparison or says_then(text))
 
 
-def _turn_before(context: Context, prompt: Message) -> list[Message]:
-    """A word of thanks does not count."""
+def _turns_before(context: Context, prompt: Message) -> list[list[Message]]:
+    """The last two, newest first. A word of thanks does not count."""
     before = islice(context.store.messages.back_from(prompt.parent), _MESSAGES_SEARCHED)
     turns = (list(group)[::-1] for _, group in groupby(before, lambda message: message.turn))
-    return next((turn for turn in turns if not is_thanks(turn[0].content)), [])
+    return [*islice((turn for turn in turns if not is_aside(turn[0].content)), 2), [], []][:2]
 
 
 def lookups_run(turn: Sequence[Message]) -> list[Lookup]:
@@ -110,12 +117,21 @@ def amended(lookups: Sequence[Lookup], reading: Reading, text: str, now: dt.date
             elif when.date or (when.named_day and not new.holiday):
                 new = replace(_with_day(new, when), said=text, said_at=now, part=index)
             doubts = [*reading.unread, *([Unread.impossible(when.impossible)] if when.impossible else [])]
+            doubts += _week_in_doubt(lookup, when)
             if reading.fragment and lookup.tool == DATES and when.times and not when.date:
                 doubts.append(Unread("day", text))
             # English has no 24-hour habit, and words that were left unread may have told of the evening.
             either_half = text.isascii() or not reading.whole
             result += [each.doubting(*doubts) for each in _with_times(new, when, either_half, now)]
     return result
+
+
+def _week_in_doubt(lookup: Lookup, when: When) -> list[Unread]:
+    """After a day of next week, "and Friday?" may be either week's."""
+    if not (when.any_week and when.date and lookup.date) or lookup.doubts:
+        return []
+    that_week = lookup.date + dt.timedelta(days=when.date.weekday() - lookup.date.weekday())
+    return [Unread("day", "", (str(when.date), str(that_week)))] if that_week > when.date else []
 
 
 def _with_subject(lookup: Lookup, reading: Reading) -> Lookup:

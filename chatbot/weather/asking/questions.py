@@ -2,15 +2,17 @@
 
 import datetime as dt
 from collections.abc import Sequence
+from contextlib import suppress
 
 from chatbot.language.meaning import PART_HOURS, Unread
+from chatbot.language.places import places_named
 from chatbot.language.unread import like_a_place
 from chatbot.parts import Question
 from chatbot.phrases import Lang, Phrase
 from chatbot.plaintext import fold, one_line
 from chatbot.weather.asking.lookup import WEATHER, Lookup
 from chatbot.weather.asking.settling import is_unknown, locate
-from chatbot.weather.dates.words import nearby_day
+from chatbot.weather.dates.words import nearby_day, plain_date
 from chatbot.weather.forecast import has_figures
 from chatbot.weather.scene import Scene
 
@@ -107,17 +109,20 @@ def _about(doubt: Unread, lang: Lang, today: dt.date, *usual: str | None) -> Que
 
 
 def _spoken(guess: str, lang: Lang, today: dt.date) -> str:
-    days = {str(day): nearby_day(day, today) for day in (today + dt.timedelta(n) for n in (-1, 0, 1))}
-    return word.say(lang).lower() if (word := days.get(guess)) else one_line(guess, 60)
+    with suppress(ValueError):
+        day = dt.date.fromisoformat(guess)
+        return (nearby_day(day, today) or plain_date(day)).say(lang)
+    return one_line(guess, 60).rstrip(".")
 
 
 def _about_unknown(unknown: list[str], lang: Lang) -> Question:
     name, guess = one_line(unknown[0], 60), like_a_place(fold(unknown[0]), 0.8)
+    guess = guess or next(iter(places_named(name.lower())), "").title()
     text = Phrase(
         f'I cannot find "{name}". What place do you mean? A nearby city, or "town, country", will do.',
         f"「{name}」が見つかりません。どこの天気ですか？近くの市の名前やローマ字でもかまいません。",
     )
-    if not guess:
+    if not guess or fold(guess) == fold(name):
         return Question("place", text.say(lang), notes={"unknown": unknown})
     text = Phrase(
         f'I cannot find "{name}". Do you mean {guess}? If not, name the place.',

@@ -90,7 +90,7 @@ def _with_when(
     now = context.settings.now()
     if len(all_) > 1 and not (lookup.doubts or lookup.lacks_time):
         return [lookup]
-    halves = next((doubt.guesses for doubt in lookup.doubts if doubt.slot == "time"), ())
+    halves = next((doubt.guesses for doubt in lookup.doubts if lookup.or_later in doubt.guesses), ())
     if len(halves) == 2 and reading.when.time in PART_HOURS and not reading.when.date:  # "At 7", then "pm".
         return [lookup.sure_of("time").at(halves[reading.when.time != "morning"])]
     unread = " ".join(

@@ -101,8 +101,9 @@ async def _on_local_calendar(lookup: Lookup, place: Place | None, scene: Scene) 
     if when.date is None:
         return lookup
     doubts = tuple(doubt for doubt in lookup.doubts if doubt.why != "named")
-    time = when.time if when.offset else lookup.time
-    return replace(lookup, date=when.date, end_date=when.end_date, time=time, doubts=doubts)
+    if when.offset:
+        lookup = replace(lookup, time=when.time, end_time=when.until)
+    return replace(lookup, date=when.date, end_date=when.end_date, doubts=doubts)
 
 
 def _with_hour(lookup: Lookup, now: dt.datetime) -> Lookup:
