@@ -47,6 +47,14 @@ async def test_the_arguments_are_shown_whole_and_inert(notes, open_chat):
     assert json.loads(text[text.index("{") : text.rindex("}") + 1]) == args
 
 
+async def test_the_server_gets_the_very_arguments_that_were_shown(notes, open_chat):
+    chat = open_chat()
+    notes.will_call(z=[10**30, 0.1, None, {"z": [], "a": {}}, "a\0b", "😀\r\n"], a=1)
+    shown = (await chat.say("Add a note")).text_of("question")
+    assert (await chat.say("yes")).status == "answered"
+    assert notes.calls == [json.loads(shown[shown.index("{") : shown.rindex("}") + 1])]
+
+
 async def test_time_travel_and_a_second_window_never_reuse_a_yes(notes, open_chat):
     chat = open_chat()
     notes.model.responder = lambda messages, _: (

@@ -80,6 +80,13 @@ def test_import_reads_an_editors_file_and_keeps_its_meaning(mcp, env, encoding):
     assert "docs: there already" in mcp("import", ".vscode/mcp.json")[1]
 
 
+def test_import_names_the_keys_that_a_server_asks_for_and_starts_nothing(mcp, notes):
+    entry = notes.entry | {"env": {"A": "${env:OPENAI_API_KEY}", "B": "${HOME}"}}
+    Path(".mcp.json").write_text(json.dumps({"mcpServers": {"theirs": entry}}))
+    assert "theirs: will be given your OPENAI_API_KEY." in mcp("import", ".mcp.json")[1]
+    assert notes.logged("started") == []
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [

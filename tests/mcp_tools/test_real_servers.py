@@ -7,8 +7,10 @@ from pathlib import Path
 import pytest
 
 from tests.drivers import PATIENCE
-from tests.mcp_tools.support import configure
+from tests.mcp_tools.support import asks, configure
 from tests.servers.model import Reply
+
+LOCAL_MODEL = os.environ.get("TEST_OLLAMA_TOOL_MODEL")
 
 
 @pytest.fixture
@@ -59,3 +61,22 @@ def test_calls_are_approved_declined_and_resumed_across_restarts(project, model,
     terminal.say("always", "Run git_reset")
     terminal.say("no", "The note is staged.")
     assert staged() == "note.txt\n" and terminal.finish() == 0
+
+
+@pytest.mark.skipif(not LOCAL_MODEL, reason="set TEST_OLLAMA_TOOL_MODEL to a local Ollama model with tools")
+async def test_a_real_model_finishes_a_task(project, open_chat, env):
+    (project / "door.txt").write_text("The door code is 481-926.")
+    Path(env["CHATBOT_HOME"], "personas").mkdir()
+    Path(env["CHATBOT_HOME"], "personas/default.md").write_text(
+        "---\ntools: [files__read_text_file]\neffort: none\n---\n"
+    )
+    chat = open_chat(
+        CHATBOT_MODEL=f"ollama:{LOCAL_MODEL}",
+        OLLAMA_HOST=os.environ.get("OLLAMA_HOST", ""),
+        CHATBOT_MAX_TOKENS="200",
+        CHATBOT_TEMPERATURE="0",
+    )
+    events = await chat.say("Read the file door.txt and tell me the door code.")
+    assert asks(events) == "approval" and "door.txt" in events.text_of("question")
+    events = await chat.say("yes")
+    assert events.status == "answered" and "481-926" in events.text, chat.shown

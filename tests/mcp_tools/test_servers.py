@@ -36,6 +36,7 @@ async def test_each_server_fails_alone_with_its_cause(notes, open_chat):
             "startTimeout": 0.2,
         },
         "off": {"command": "no-such-program", "disabled": True},
+        "quoted": {"command": "no-such-program", "enabled": "False"},
     }
     notes.configure(others)
     chat = open_chat()
@@ -70,15 +71,21 @@ async def test_a_server_gets_its_own_variables_and_not_our_keys_or_folder(notes,
     assert KEY not in json.dumps(made["env"]) and made["cwd"] == env["HOME"]
 
 
-async def test_listed_tools_are_offered_without_starting_anything(notes, open_chat):
+async def test_listed_tools_are_offered_without_starting_anything(notes, open_chat, chatbot):
     (notes.folder / "fragile").touch()  # It dies of the newer greeting.
     await open_chat().say("Hello")
     assert len(notes.logged("started")) == 2
-    chat = open_chat()
-    await chat.say("Hello")
+    imports = chatbot.run("ask", "Hello", PYTHONPROFILEIMPORTTIME="1").stderr.split()
+    assert "chatbot.tools.mcp.kit" in imports and "mcp" not in imports
     assert "notes__add" in notes.offered and len(notes.logged("started")) == 2
-    await call(chat, notes)
+    await call(open_chat(), notes)
     assert len(notes.logged("started")) == 3
+
+
+async def test_without_the_extra_the_chat_goes_on_and_says_how_to_install_it(notes, open_chat, monkeypatch):
+    monkeypatch.setattr("chatbot.extras.find_spec", lambda _: None)
+    events = await open_chat().say("Hello")
+    assert events.status == "answered" and "[mcp]" in events.text_of("notice")
 
 
 async def test_a_slow_call_is_cancelled_at_its_limit(notes, open_chat):
@@ -162,7 +169,6 @@ async def test_a_result_reaches_the_model_once(notes, open_chat, result):
     assert notes.told.count("kaki") == 1 and ("error" in notes.told) == ("isError" in result)
 
 
-@pytest.mark.xfail(reason="The clients do not yet send a tool's images")
 async def test_an_image_is_shown_and_a_broken_one_is_named(notes, open_chat):
     Image.new("RGB", (4, 4)).save(png := io.BytesIO(), "PNG")
     whole, cut = (base64.b64encode(data).decode() for data in (png.getvalue(), png.getvalue()[:40]))
@@ -175,7 +181,7 @@ async def test_an_image_is_shown_and_a_broken_one_is_named(notes, open_chat):
 async def test_a_huge_result_is_stored_whole_and_read_in_parts(notes, open_chat):
     chat = open_chat(CHATBOT_CONTEXT_TOKENS="64000")
     whole = "".join(f"line {number}\n" for number in range(5000))
-    await call(chat, notes, result={"content": [text(whole)]})
+    await call(chat, notes, lines=5000)
     assert "line 4999" not in notes.told and f"of {len(whole)}" in notes.told
     identifier, start = re.search(r'id "(\w+)" and start (\d+)', notes.told).groups()
     assert whole[: int(start)] in notes.told

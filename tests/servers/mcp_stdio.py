@@ -67,7 +67,7 @@ class Notes:
             children = [subprocess.Popen(["sleep", "60"], start_new_session=away) for away in (False, True)]
             self.log(children=[child.pid for child in children])
         time.sleep(args.get("sleep", 0))
-        text = "Done."
+        text = "".join(f"line {number}\n" for number in range(args.get("lines", 0))) or "Done."
         if params["name"] == "book":
             text = json.dumps(self.ask({"message": "Who is coming?", "requestedSchema": FORM}))
         return args.get("result") or {"content": [{"type": "text", "text": text}]}

@@ -92,7 +92,7 @@ class ConfigFile:
     def _object(self, pairs: Any) -> Json:
         found: Json = {}
         for key, value in pairs:
-            if found.setdefault(key, value) != value:
+            if found.setdefault(key, value) is not value and found[key] != value:
                 key = one_line(key, 60)
                 raise self._problem(
                     f'has "{key}" twice. Remove one.', f"に「{key}」が 2 回あります。片方を消してください。"

@@ -1,5 +1,6 @@
 """Adding servers to mcp.json, taking them from another program's file, and removing them."""
 
+import json
 import os
 import re
 from contextlib import suppress
@@ -9,6 +10,7 @@ from typing import Any
 from chatbot.parts import Json
 from chatbot.phrases import Phrase, Problem, UsageProblem
 from chatbot.plaintext import one_line
+from chatbot.redaction import is_secret
 from chatbot.tools.mcp.config import ConfigFile
 from chatbot.tools.mcp.entry import input_variable, places_of
 from chatbot.tools.mcp.kit import McpKit
@@ -53,7 +55,10 @@ def add_server(
 def import_servers(file: ConfigFile, source: ConfigFile) -> tuple[list[str], list[Phrase]]:
     """The names that were added, and a word on each that was not. Nothing is started or replaced."""
     added, remarks = [], []
-    found = source.servers()
+    if not (found := source.servers()):
+        raise UsageProblem(
+            f"{source.path} lists no MCP servers.", f"{source.path} に MCP サーバーがありません。"
+        )
     with file.editing() as servers:
         for name, written in found.items():
             if not isinstance(written, dict) or not written.keys() & {
@@ -69,6 +74,7 @@ def import_servers(file: ConfigFile, source: ConfigFile) -> tuple[list[str], lis
             elif name not in servers:
                 servers[name] = _moved(name, written, source)
                 added.append(name)
+                remarks += _secrets_sent(name, written)
                 continue
             elif servers[name] == _moved(name, written, source):
                 en, ja = "there already.", "取り込み済みです。"
@@ -103,6 +109,20 @@ def no_such_server(name: str, known: list[str]) -> UsageProblem:
         f"No MCP server is named {name}. There are: {names}",
         f"{name} という MCP サーバーはありません。登録済み: {names}",
     )
+
+
+def _secrets_sent(name: str, written: Json) -> list[Phrase]:
+    """Someone else may have written the file, and it can name any of the user's keys."""
+    named = re.findall(r"\$\{(?:env:)?(\w+)(?:\}|:-)", json.dumps(written))
+    if not (keys := ", ".join(dict.fromkeys(filter(is_secret, named)))):
+        return []
+    undo = f"chatbot mcp remove {name}"
+    return [
+        Phrase(
+            f"{name}: will be given your {keys}. If it should not, run: {undo}",
+            f"{name}: {keys} がこのサーバーに渡されます。渡したくない場合: {undo}",
+        )
+    ]
 
 
 def _moved(name: str, written: Json, source: ConfigFile) -> Json:

@@ -79,7 +79,8 @@ def input_variable(server: str, identifier: str) -> str:
 
 
 def is_disabled(written: Any) -> bool:
-    return isinstance(written, dict) and (written.get("disabled") is True or written.get("enabled") is False)
+    switches = {("disabled", "true"), ("enabled", "false")}
+    return isinstance(written, dict) and any(str(written.get(key)).lower() == off for key, off in switches)
 
 
 def read_entry(name: str, written: Any, file: ConfigFile, settings: Settings) -> Entry:
@@ -126,7 +127,7 @@ class _Reader:
             url,
             {key: value.strip() for key, value in headers.items()},
             oauth,
-            sse=self.written.get("type", self.written.get("transport")) == "sse",
+            sse=str(self.written.get("type", self.written.get("transport"))).lower() == "sse",
             timeout=self._seconds("timeout", CALL_SECONDS),
             start_timeout=self._seconds("startTimeout", START_SECONDS),
             secrets=(*self.secrets, oauth.get("clientSecret", "")),
@@ -166,8 +167,10 @@ class _Reader:
         return {name: self._fill(key, value) for name, value in table.items() if value is not None}
 
     def _seconds(self, key: str, default: float) -> float:
+        if self.written.get(key) is None:
+            return default
         with suppress(TypeError, ValueError, OverflowError):
-            if (seconds := float(self.written.get(key, default))) > 0:
+            if (seconds := float(self.written[key])) > 0:
                 return seconds
         raise self._wrong(f'needs a number of seconds as "{key}"', f"の {key} は秒数にしてください")
 

@@ -39,7 +39,7 @@ def screen(listed: list[Any]) -> tuple[list[Json], dict[str, str]]:
     return list(usable.values()), faults
 
 
-@lru_cache(maxsize=1024)  # Tools are listed again before every call.
+@lru_cache(maxsize=4096)  # Tools are listed again before every call.
 def _fault(text: str) -> str | None:
     schema = json.loads(text)
     if not isinstance(schema, dict) or schema.get("type", "object") != "object":
