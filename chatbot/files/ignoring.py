@@ -1,21 +1,29 @@
 """What git ignores. Its files are read here, because git itself runs commands that a repository names."""
 
 import os
+import re
 import subprocess
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from chatbot.files.spelling import composed
 
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
+
+class _Rule(NamedTuple):
+    """One line. It speaks of a path itself, and not of what is under it: a walk never enters an ignored folder."""
+
+    pattern: re.Pattern[str]
+    ignores: bool  # False for a line that starts with "!".
+    folders_only: bool
+    by_name: bool  # Without a slash, it matches a name at any depth.
 
 
 class Rules(NamedTuple):
     """The ignore files that bear on one folder, the strongest first, each with the folder that it starts from."""
 
-    files: tuple[tuple[str, "GitIgnoreSpec"], ...] = ()
+    files: tuple[tuple[str, tuple[_Rule, ...]], ...] = ()
 
     @classmethod
     def above(cls, folder: Path) -> "Rules":
@@ -37,10 +45,12 @@ class Rules(NamedTuple):
         return rules._with(folder, folder / ".gitignore")
 
     def ignore(self, path: str, *, is_folder: bool) -> bool:
-        for start, spec in self.files:
-            verdict = spec.check_file(composed(path[len(start) :]) + "/" * is_folder).include
-            if verdict is not None:
-                return verdict
+        for start, rules in self.files:
+            relative = composed(path[len(start) :]).replace(os.sep, "/")
+            name = relative.rpartition("/")[2]
+            for pattern, ignores, folders_only, by_name in rules:
+                if (is_folder or not folders_only) and pattern.match(name if by_name else relative):
+                    return ignores
         return False
 
     def _with(self, start: Path, file: Path) -> "Rules":
@@ -52,14 +62,21 @@ class Rules(NamedTuple):
             return self
         if not lines:
             return self
-        from pathspec import GitIgnoreSpec
-        from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
+        return Rules(((str(start).rstrip(os.sep) + os.sep, tuple(_rules(lines[::-1]))), *self.files))
 
-        patterns = []
-        for line in lines:
-            with suppress(ValueError):  # Git, too, passes over a line that it cannot read.
-                patterns.append(GitIgnoreSpecPattern(composed(line)))
-        return Rules(((str(start).rstrip(os.sep) + os.sep, GitIgnoreSpec(patterns)), *self.files))
+
+def _rules(lines: list[str]) -> Iterator[_Rule]:
+    from wcmatch import glob
+
+    for line in lines:
+        line = re.sub(r"(?<![\\ ]) +$", "", composed(line))
+        body = line.removeprefix("!").removesuffix("/")
+        if body.strip("/") and not line.startswith("#"):
+            with suppress(re.error, IndexError):  # Git, too, passes over a line that it cannot read.
+                pattern = glob.translate(
+                    body.removeprefix("/"), flags=glob.GLOBSTAR | glob.DOTGLOB | glob.FORCEUNIX
+                )[0][0]
+                yield _Rule(re.compile(pattern), line[0] != "!", line[-1] == "/", "/" not in body)
 
 
 def _shared_folder(git: Path) -> Path:

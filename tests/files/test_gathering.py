@@ -91,6 +91,32 @@ def test_the_walk_agrees_with_git(write):
         assert kept - {".git"} == set(listed.split("\0")[:-1])
 
 
+@pytest.mark.parametrize(
+    "rules",
+    [
+        "*\n!*/\n!*.py",
+        "logs/**\n!logs/keep.txt",
+        "logs/**/",
+        "**/logs/**\n!*.py",
+        "[[:alpha:]].py",
+        "/*\n!/src",
+        "*.txt  \n#a.py",
+    ],
+)
+def test_lists_of_what_to_keep_agree_with_git(write, rules):
+    write(
+        *(
+            f"{folder}/{name}"
+            for folder in (".", "logs", "logs/old", "src/logs")
+            for name in ("a.py", "keep.txt")
+        )
+    )
+    subprocess.run(["git", "init", "-q"], check=True)
+    write(".gitignore", content=f"{rules}\n.gitignore")
+    listed = subprocess.check_output(["git", "ls-files", "-o", "--exclude-standard"], text=True)
+    assert {entry.place for entry in walk(Path()) if not entry.left_out} == set(listed.split())
+
+
 def test_a_folder_of_photos_is_attached(write):
     write("trip/a.png", "trip/b.png", content=picture())
     write("trip/.DS_Store")
