@@ -4,11 +4,14 @@ from collections.abc import Container
 from dataclasses import replace
 
 from chatbot.engine.tool import Calls, Context
+from chatbot.language import gazetteer
+from chatbot.language.meaning import When
 from chatbot.language.places import home_place
 from chatbot.language.reading import read
 from chatbot.language.replies import is_aside, is_thanks
 from chatbot.parts import ToolCall
 from chatbot.phrases import Phrase
+from chatbot.plaintext import fold
 from chatbot.weather.asking.interpreting import interpret, lookups_run
 from chatbot.weather.forecast.verdicts import verdict
 from chatbot.weather.tools import cannot_give
@@ -39,6 +42,13 @@ class Builtin:
         else:
             calls = [lookup.as_call() for lookup in lookups]
         return [replace(call, id=f"call_{index}") for index, call in enumerate(calls) if call.name in offered]
+
+    def is_sure(self, context: Context) -> bool:
+        """Every word must be read. Even so, "保管温度は？" may ask about a manual: it names no time or known town."""
+        reading = read(context.turn()[0].content, context.settings.now())
+        towns = reading.places and all(fold(place) in gazetteer.table().names for place in reading.places)
+        says_weather = reading.intent == "weather" and not reading.weather_topic
+        return bool(reading.query or (reading.whole and (says_weather or towns or reading.when != When())))
 
     def words(self, context: Context) -> str:
         turn, lang = context.turn(), context.lang

@@ -35,7 +35,7 @@ class Plain:
         return True
 
     async def answer(self, run: Run, stream: Stream, may_call: bool) -> tuple[Completion, Details]:
-        if run.head.kind == "prompt" and (calls := unprompted(run) or self._calls(run)):
+        if run.head.kind == "prompt" and (calls := self.unprompted(run) or self._calls(run)):
             return Completion(tuple(calls)), _BUILTIN
         words = Text(self.interpreter.words(run))
         stream.details = _BUILTIN
@@ -48,15 +48,16 @@ class Plain:
     async def consult(self, run: Run, instructions: str, functions: Sequence[Function]) -> None:
         return None
 
+    def unprompted(self, run: Run) -> Calls:
+        """The calls that are made with the question itself, unless it is plainly one for another tool."""
+        tools = [tool for tool in run.tools.values() if tool.unprompted]
+        if tools and self.interpreter.is_sure(run) and self.interpreter.calls(run, run.tools):
+            return []
+        return [ToolCall(t.name, t.name, t.unprompted(run.head.content)) for t in tools if t.unprompted]
+
     def _calls(self, run: Run) -> Calls:
         _refuse_images(run, "builtin")
         return self.interpreter.calls(run, run.tools)
-
-
-def unprompted(run: Run) -> Calls:
-    """The calls that are made with the question itself, when no model can choose them."""
-    tools = [tool for tool in run.tools.values() if tool.unprompted]
-    return [ToolCall(t.name, t.name, t.unprompted(run.head.content)) for t in tools if t.unprompted]
 
 
 class _NoTools(Exception):
@@ -84,13 +85,13 @@ class Modelled:
 
     def is_plain(self, run: Run) -> bool:
         """The guard lets no model word an answer, and one without tools could only invent what they know."""
-        if run.guarded or self.routes or unprompted(run):
+        if run.guarded or self.routes or self._plain.unprompted(run):
             return run.guarded
         return bool(self._plain.interpreter.calls(run, run.tools))
 
     async def answer(self, run: Run, stream: Stream, may_call: bool) -> tuple[Completion, Details]:
         while not self.is_plain(run):
-            if not self.routes and run.head.kind == "prompt" and (calls := unprompted(run)):
+            if not self.routes and run.head.kind == "prompt" and (calls := self._plain.unprompted(run)):
                 return Completion(tuple(calls)), _BUILTIN
             tools = [t for t in run.tools.values() if self.routes or (t.recalls and self._takes_tools)]
             stream.details = self._who

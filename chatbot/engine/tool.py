@@ -162,6 +162,9 @@ class Interpreter(Protocol):
     def calls(self, context: Context, offered: Container[str]) -> Calls:
         """The calls that the turn's opening message asks for."""
 
+    def is_sure(self, context: Context) -> bool:
+        """Whether the opening message can mean nothing but its calls."""
+
     def words(self, context: Context) -> str:
         """The answer: the turn's results in words, or what it can do."""
 

@@ -91,12 +91,19 @@ async def test_builtin_searches_for_the_question_and_quotes_what_it_finds(with_n
     assert (await chat.say("zebras")).text == 'Nothing was found for "zebras". Try other words.'
 
 
-async def test_builtin_does_not_take_a_question_about_the_documents_for_one_about_the_weather(
-    with_notes, shelf
-):
+async def test_only_a_plain_question_about_the_weather_passes_the_documents_by(with_notes):
     chat = await with_notes()
-    shelf.write("picnic.txt", "If it will rain tomorrow, the picnic moves indoors.")
-    assert "moves indoors" in (await chat.say("Will it rain tomorrow?")).text
+    for question, tool in {
+        "What happens to the picnic if it rains tomorrow?": "search_docs",
+        "保管温度は？": "search_docs",
+        "服装は？": "search_docs",
+        "What is the weather policy?": "search_docs",
+        "東京の今の天気は？": "get_weather",
+        "大阪は？": "get_weather",
+        "交通費は？": "search_docs",
+        "Will it rain in Paris tomorrow at 3pm?": "get_weather",
+    }.items():
+        assert [call["name"] for call in (await chat.say(question)).of("tool_call")] == [tool], question
 
 
 async def test_a_model_without_tools_is_given_what_the_question_finds(model, with_notes):
