@@ -122,6 +122,11 @@ class Settings:
         return str(base / user_path(value))
 
     @property
+    def saves(self) -> bool:
+        """False under --no-save, when not even a cache may be written."""
+        return self.db != ":memory:"
+
+    @property
     def lang(self) -> Lang:
         names = ("CHATBOT_LANG", "LC_ALL", "LC_MESSAGES", "LANG")
         name = next(filter(None, map(self.get, names)), None) or locale.getlocale()[0] or ""

@@ -6,6 +6,7 @@ from argparse import Namespace
 from chatbot.cli.arguments import CHAT, arg, flag
 from chatbot.cli.asking.question import Attach, Question
 from chatbot.cli.lazy import import_lazily
+from chatbot.errand import EXIT_STATUS
 from chatbot.parts import Json
 from chatbot.phrases import Phrase, UsageProblem
 from chatbot.settings import Settings
@@ -43,6 +44,10 @@ ARGUMENTS = [
     arg("--server", "run the turn on a `chatbot serve`", "`chatbot serve` 上で実行する", metavar="URL"),
     *CHAT,
 ]
+_NO_REPLY = Phrase(
+    "--no-save keeps no thread to reply on. Ask again with that detail, or with --allow for an approval.",
+    "--no-save ではスレッドが残らないため、返答できません。質問に含めるか、承認なら --allow を付けてやり直してください。",
+)
 
 
 def run(settings: Settings, args: Namespace) -> int:
@@ -53,7 +58,10 @@ def run(settings: Settings, args: Namespace) -> int:
         from chatbot.cli.asking.remote import ask
     else:
         from chatbot.cli.asking.local import ask
-    return ask(question, settings, args, output) or int(getattr(output, "misshapen", False))
+    status = ask(question, settings, args, output)
+    if status == EXIT_STATUS["waiting"] and args.no_save:
+        output.remark(_NO_REPLY.say(settings.lang))
+    return status or int(getattr(output, "misshapen", False))
 
 
 def _output(settings: Settings, args: Namespace) -> tuple[Output, Json | None]:
