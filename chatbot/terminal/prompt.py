@@ -8,6 +8,7 @@ from contextlib import suppress
 
 from prompt_toolkit import PromptSession
 from prompt_toolkit.application import get_app_session
+from prompt_toolkit.buffer import Buffer
 from prompt_toolkit.document import Document
 from prompt_toolkit.filters import Condition, has_focus, is_done
 from prompt_toolkit.history import History
@@ -55,6 +56,7 @@ class Prompt:
         read_pastes_whole(self.input)
         self._status = ""
         self._command_was_typed = False
+        self._pasted_in: dict[int, list[str]] = {}  # By the hash of each line of this sitting.
         self._deletions = session.bot.deletions
         self._folds = Folds(session.lang)
         self._editor = self._new_editor()
@@ -68,8 +70,8 @@ class Prompt:
             self._editor = self._new_editor()
         prefill, session.prefill = session.prefill, ""
         self._command_was_typed = False
-        if not (prefill or offered):
-            session.pasted = []
+        if not prefill:
+            session.pasted = [*self._pasted_in.get(hash(offered), [])] if offered else []
         with suppress(StoreFault):  # Sending will name the fault.
             self._status = self._details()
         if not can_draw(sys.stdout):
@@ -80,6 +82,7 @@ class Prompt:
             handle_sigint=False,
         )
         text = self._folds.unfold(text)
+        self._pasted_in[hash(text)] = session.pasted
         pasted_lines = "\n" in text.strip() and not self._command_was_typed
         return text, pasted_lines or bool(prefill)
 
@@ -99,12 +102,19 @@ class Prompt:
             enable_suspend=True,
             tempfile_suffix=".md",
         )
-        editor.default_buffer.on_text_changed += lambda _: self._session.conversation.preconnect()
+        editor.default_buffer.on_text_changed += self._on_change
         # Below the cursor, where a resize that rewraps it cannot make the next redraw erase the answer.
         style = "dim" if self._session.style.color else ""
         status = Window(FormattedTextControl(self._status_rows), dont_extend_height=True, style=style)
         editor.layout.container = HSplit([editor.layout.container, ConditionalContainer(status, ~is_done)])
         return editor
+
+    def _on_change(self, buffer: Buffer) -> None:
+        self._session.conversation.preconnect()
+        if buffer.history.get_strings()[buffer.working_index :][:1] == [buffer.text]:
+            # A recalled line. Nothing says who wrote one from an earlier sitting, so all of it counts as pasted.
+            text = self._folds.unfold(buffer.text)
+            self._session.pasted += self._pasted_in.get(hash(text), [text])
 
     def _details(self) -> str:
         session, conversation = self._session, self._session.conversation

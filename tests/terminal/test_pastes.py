@@ -1,4 +1,5 @@
 import random
+import re
 
 from chatbot.terminal.pastes import _WholePastes
 from tests.servers.model import ANSWER
@@ -29,3 +30,17 @@ def test_however_the_reads_fall_no_key_is_lost_and_a_paste_comes_in_at_most_two_
         given = [read() for _ in pieces]
         assert "".join(given) == keys
         assert max(sum(letter in piece for piece in given) for letter in "xy") <= 2
+
+
+async def test_recalling_a_line_attaches_only_what_is_known_to_have_been_typed(
+    chatbot, model, open_chat, tmp_path
+):
+    for name in ("mine", "secret"):
+        (tmp_path / name).write_text(f"Contents of {name}")
+    open_chat().conversation.hold("An old mail says @secret")
+    model.responder = lambda *_: f"Answer {len(model.prompts)}."
+    terminal = chatbot.terminal()
+    for number, keys in enumerate(["\x1b[A", "@mine \x1b[200~@secret\x1b[201~", "\x1b[A", "@secret"], 1):
+        terminal.say(keys, f"Answer {number}.")
+    attached = [re.findall("Contents of (.*)", prompt[-1]["content"]) for prompt in model.prompts]
+    assert attached == [[], ["mine"], ["mine"], ["secret"]]

@@ -12,6 +12,7 @@ from chatbot.store.database import Database, Row, StoreFault
 from chatbot.store.sqlite import erasure
 from chatbot.store.sqlite.faults import CAUSES, DAMAGED, cause_of, code_of
 from chatbot.store.sqlite.locks import SETUP, FileLocks, Locks
+from chatbot.store.sqlite.uris import uri_of
 from chatbot.store.sqlite.upkeep import Upkeep
 
 MEMORY = ":memory:"
@@ -48,7 +49,7 @@ class Sqlite(Database):
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with suppress(FileExistsError):
             path.touch(mode=0o600, exist_ok=False)
-        self._path, self._uri = path, path.as_uri()
+        self._path, self._uri = path, uri_of(path)
         self._locks = locks = FileLocks(path.with_name(path.name + ".locks"))
         self._upkeep = Upkeep(path, locks)
         self._connection = self._connect_somehow()

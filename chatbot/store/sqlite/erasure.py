@@ -14,6 +14,7 @@ from pathlib import Path
 from chatbot.phrases import Phrase
 from chatbot.store.sqlite.faults import code_of
 from chatbot.store.sqlite.locks import FileLocks
+from chatbot.store.sqlite.uris import uri_of
 
 QUICK_BYTES = 4_000_000  # A file of this size is rewritten between two words of an answer.
 
@@ -63,7 +64,7 @@ class Eraser:
         what = Phrase("its text remains", "本文が残っています")
         try:
             # No timeout: a checkpoint that waited for a reader would keep every writer out meanwhile.
-            uri = f"{self._path.as_uri()}?mode=rw"
+            uri = f"{uri_of(self._path)}?mode=rw"
             with closing(sqlite3.connect(uri, uri=True, timeout=0, isolation_level=None)) as connection:
                 if not (deletions := unerased(connection)):
                     return None

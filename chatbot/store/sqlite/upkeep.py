@@ -9,6 +9,7 @@ from pathlib import Path
 from chatbot.phrases import Phrase
 from chatbot.store.sqlite.erasure import Eraser, unerased
 from chatbot.store.sqlite.locks import FileLocks
+from chatbot.store.sqlite.uris import uri_of
 
 _SOON_SECONDS = 0.05
 _RETRY_SECONDS = 2
@@ -89,7 +90,7 @@ class Upkeep:
     def _make_whole(self) -> bool:
         if not self._locks.idle:
             return True  # The release of the last lock sees to it.
-        uri = f"{self._path.as_uri()}?mode=rw"
+        uri = f"{uri_of(self._path)}?mode=rw"
         with suppress(sqlite3.Error), closing(sqlite3.connect(uri, uri=True, timeout=0)) as connection:
             return _copy_log(connection)
         return False
