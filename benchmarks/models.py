@@ -26,7 +26,9 @@ LONG = Request("", [Utterance("user", (Text("long"),))])
 def serve(found: "multiprocessing.Queue[dict[str, dict[str, str]]]") -> None:
     with ModelServer() as openai, ClaudeServer() as claude:
         for server in (openai, claude):
-            server.responder = lambda said, _: Reply("word" * (CHUNKS if said[-1]["content"] == "long" else 1), chunk_size=4)
+            server.responder = lambda said, _: Reply(
+                "word" * (CHUNKS if said[-1]["content"] == "long" else 1), chunk_size=4
+            )
         responses = openai.env | {"CHATBOT_API": "responses"}
         found.put({"chat": openai.env, "responses": responses, "anthropic": claude.env})
         time.sleep(600)

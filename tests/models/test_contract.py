@@ -8,6 +8,10 @@ import pytest
 from tests.models.support import ROUTES, each_protocol
 from tests.servers.model import KEY, Reply
 
+pytestmark = pytest.mark.filterwarnings(
+    "error::UserWarning"
+)  # One would be printed in the middle of the chat.
+
 
 @pytest.fixture
 def provider(route, env):

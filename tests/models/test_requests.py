@@ -135,6 +135,7 @@ async def test_a_schema_maps_to_the_providers_structured_output(route, model_of,
         ("reasoning_effort", '"test-model" does not support thinking', 1),
     ],
 )
+@pytest.mark.filterwarnings("ignore:This model does not support")
 async def test_a_refused_extra_is_left_out_from_then_on(server, model_of, field, message, told):
     server.responder = lambda _, body: Reply(status=400, message=message) if field in body else ANSWER
     model, notices = model_of(server.env), []

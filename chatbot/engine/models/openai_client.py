@@ -4,7 +4,6 @@ tests/models/test_libraries.py fails when the library no longer has them.
 """
 
 import logging
-import warnings
 from collections.abc import AsyncGenerator
 from typing import Any, cast
 
@@ -53,9 +52,6 @@ class _DatedAzure(OpenAIClient, AzureChatOpenAI):
 
 def connect(choice: ModelChoice, http: httpx2.AsyncClient) -> OpenAIClient:
     """Whatever the library would read from the environment is given here, or replaced by `Connection`."""
-    warnings.filterwarnings("ignore", category=UserWarning, module=r"langchain_openai\.chat_models\.base")
-    # Some servers stream `content` as a list of blocks, which the SDK's types do not expect.
-    warnings.filterwarnings("ignore", "Pydantic serializer warnings", UserWarning)
     arguments: Json = {
         "model": choice.name,
         "api_key": _no_key,
@@ -69,12 +65,20 @@ def connect(choice: ModelChoice, http: httpx2.AsyncClient) -> OpenAIClient:
         "http_socket_options": (),
         "http_async_client": http,
     }
-    if not choice.api_version:
-        return _Compatible(base_url=choice.url, **arguments)
-    arguments |= {"api_key": "unused", "azure_ad_token": None, "base_url": None, "client": object()}
-    return _DatedAzure(
-        azure_endpoint=choice.url, azure_deployment=choice.name, api_version=choice.api_version, **arguments
-    )
+    client: OpenAIClient
+    if version := choice.api_version:
+        arguments |= {"api_key": "unused", "azure_ad_token": None, "base_url": None, "client": object()}
+        client = _DatedAzure(
+            azure_endpoint=choice.url, azure_deployment=choice.name, api_version=version, **arguments
+        )
+    else:
+        client = _Compatible(base_url=choice.url, **arguments)
+    if choice.protocol == "responses":
+        _ = client.root_async_client.responses  # A slow import, made now and not in the first turn.
+    else:
+        # Chunks stay plain data. The SDK's types warn of content that comes as blocks, as Mistral's does.
+        client.root_async_client._process_response_data = lambda *, data, **_: data
+    return client
 
 
 async def _no_key() -> str:

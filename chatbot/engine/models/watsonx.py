@@ -45,7 +45,6 @@ class Watsonx(Wire):
 
     def __init__(self, choice: ModelChoice, connection: Connection) -> None:
         super().__init__(choice, connection)
-        warnings.filterwarnings("ignore", r"\s*When setting `scope_validation`")
         options, shared = dict(choice.options), client_options(choice.url)
         network: Json = {name: shared[name] for name in ("verify", "trust_env")}
         # IBM's SDK takes `httpx`, not `httpx2`. Its own clients wait 30 minutes and retry unseen.
@@ -63,14 +62,15 @@ class Watsonx(Wire):
         vars(credentials).update(
             token=secret.get("token"), project_id=None, space_id=None, _is_env_token=False
         )
-        account = APIClient(
-            credentials,
-            project_id=options.get("project_id"),
-            space_id=options.get("space_id"),
-            scope_validation=False,  # The first question checks the project and the model anyway.
-            httpx_client=self._sign_in,
-            async_httpx_client=self._http,
-        )
+        with warnings.catch_warnings(action="ignore"):  # It warns that the scope is not validated.
+            account = APIClient(
+                credentials,
+                project_id=options.get("project_id"),
+                space_id=options.get("space_id"),
+                scope_validation=False,  # The first question checks the project and the model anyway.
+                httpx_client=self._sign_in,
+                async_httpx_client=self._http,
+            )
         model = ModelInference(model_id=choice.name, api_client=account, validate=False, max_retries=0)
         self._client = _Client(watsonx_model=model, api_key=None, token=None)
 
