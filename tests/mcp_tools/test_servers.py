@@ -82,6 +82,11 @@ async def test_listed_tools_are_offered_without_starting_anything(notes, open_ch
     assert len(notes.logged("started")) == 3
 
 
+async def test_no_save_writes_no_list_of_tools(notes, open_chat, env):
+    await call(open_chat(CHATBOT_DB=":memory:"), notes)
+    assert notes.calls and not Path(env["CHATBOT_HOME"], "mcp").exists()
+
+
 async def test_without_the_extra_the_chat_goes_on_and_says_how_to_install_it(notes, open_chat, monkeypatch):
     monkeypatch.setattr("chatbot.extras.find_spec", lambda _: None)
     events = await open_chat().say("Hello")

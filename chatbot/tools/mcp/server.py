@@ -69,8 +69,7 @@ class Server:
             self.problem = problem
             raise
         if catalog != self.catalog or self.catalog.age > 3600:
-            catalog.save(self._path, self._edition)
-            self.catalog = catalog
+            self._keep(catalog)
         self.problem = None
         return catalog
 
@@ -85,8 +84,7 @@ class Server:
     def note_slow_start(self) -> None:
         """Leaves an empty catalog, so that the next process does not wait for it too."""
         if self.catalog is None or not self.catalog.protocol:
-            self.catalog = Catalog()
-            self.catalog.save(self._path, self._edition)
+            self._keep(Catalog())
 
     async def request(self, send: Callable[["Connection"], Awaitable[T]]) -> T:
         """For a request that changes nothing. If the server has died meanwhile, it is sent again to a new one."""
@@ -127,6 +125,11 @@ class Server:
         if connection := self._connection:
             self._connection = None
             await connection.aclose()
+
+    def _keep(self, catalog: Catalog) -> None:
+        self.catalog = catalog
+        if self._settings.saves:
+            catalog.save(self._path, self._edition)
 
     async def _send(self, connection: "Connection", send: Callable[["Connection"], Awaitable[T]]) -> T:
         try:
