@@ -100,7 +100,6 @@ class Prompt:
             multiline=True,
             prompt_continuation="",
             enable_suspend=True,
-            tempfile_suffix=".md",
         )
         editor.default_buffer.on_text_changed += self._on_change
         # Below the cursor, where a resize that rewraps it cannot make the next redraw erase the answer.
@@ -174,13 +173,11 @@ class Prompt:
 
         @keys.add("c-x", "c-e", filter=editing)
         def edit(event: KeyPressEvent) -> None:
-            def fold_again(_: object) -> None:
-                buffer.document = Document(self._folds.fold(buffer.text))
+            def take_back(_: object) -> None:  # The text comes back to the prompt, unsent.
+                shown.document = Document(self._folds.fold(whole.text))
 
-            buffer = event.current_buffer
-            buffer.text = self._folds.unfold(buffer.text)
-            buffer.open_in_editor().add_done_callback(
-                fold_again
-            )  # The text comes back to the prompt, unsent.
+            shown = event.current_buffer
+            whole = Buffer(document=Document(self._folds.unfold(shown.text)), tempfile_suffix=".md")
+            whole.open_in_editor().add_done_callback(take_back)
 
         return keys

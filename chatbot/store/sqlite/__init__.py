@@ -12,8 +12,8 @@ from chatbot.store.database import Database, Row, StoreFault
 from chatbot.store.sqlite import erasure
 from chatbot.store.sqlite.faults import CAUSES, DAMAGED, cause_of, code_of
 from chatbot.store.sqlite.locks import SETUP, FileLocks, Locks
-from chatbot.store.sqlite.uris import uri_of
 from chatbot.store.sqlite.upkeep import Upkeep
+from chatbot.store.sqlite.uris import uri_of
 
 MEMORY = ":memory:"
 _BUSY_SECONDS = 60
