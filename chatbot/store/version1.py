@@ -55,4 +55,8 @@ def _parts(kind: str, data: Json, content: str) -> list[Part]:
 def _file(file: Json) -> File:
     if "text" in file:
         return File.of_text(file["name"], file["text"])
-    return File.of(file["name"], file["media_type"], base64.b64decode(file["base64"] + "=="))
+    letters = file["base64"].rstrip(
+        "="
+    )  # An import could store them cut short, and a lone last one is no byte.
+    data = base64.b64decode((letters[:-1] if len(letters) % 4 == 1 else letters) + "==")
+    return File.of(file["name"], file["media_type"], data)

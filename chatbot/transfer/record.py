@@ -65,7 +65,9 @@ def _part(given: Any) -> Any:
             file = _File.model_validate(given)
             if file.media_type == "text/plain" and file.text is not None:
                 return File.of_text(file.name, file.text)
-            return File.of(file.name, file.media_type, base64.b64decode(file.base64 or "!", validate=True))
+            if file.base64 is None:
+                raise ValueError("its text or base64 is missing")
+            return File.of(file.name, file.media_type, base64.b64decode(file.base64, validate=True))
         case {"type": str(name)} if name in PARTS:
             return _typed(PARTS[name], given)
     if not isinstance(given, get_args(Part)):

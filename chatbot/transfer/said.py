@@ -19,7 +19,7 @@ _ROLES = {"human": "user", "ai": "assistant", "model": "assistant", "developer":
 _CALLS = ("tool_use", "tool_call", "function_call")
 _REASONING = ("thinking", "redacted_thinking", "reasoning", "thoughts")
 _BOOKKEEPING = ("token_budget", "flag", "reasoning_recap")
-_DATA_URL = re.compile(r"data:(image/(png|jpeg|gif|webp));base64,([A-Za-z0-9+/]+={0,2})")
+_DATA_URL = re.compile(r"data:(image/(png|jpeg|gif|webp));base64,([A-Za-z0-9+/]+)={0,2}")
 
 
 class ToolCall(BaseModel):
@@ -156,8 +156,9 @@ def _file(block: Json) -> Json | None:
             pass
         case _:
             return None
-    if image := _DATA_URL.fullmatch(url):
-        return {"type": "file", "name": f"image.{image[2]}", "media_type": image[1], "base64": image[3]}
+    if (image := _DATA_URL.fullmatch(url)) and len(image[3]) % 4 != 1:  # Otherwise it was cut short.
+        padded = image[3] + "=" * (-len(image[3]) % 4)
+        return {"type": "file", "name": f"image.{image[2]}", "media_type": image[1], "base64": padded}
     return None
 
 

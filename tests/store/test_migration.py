@@ -101,3 +101,11 @@ def test_a_long_migration_shows_progress_in_batches_of_bounded_size(file, run, e
     assert len(lines) > 10 and lines[-1][3] == lines[-1][5]
     assert "Upgrading" not in run("threads")[1]
     assert_whole(env)
+
+
+def test_an_image_that_was_imported_cut_short_stops_nothing(file, env):
+    with closing(sqlite3.connect(file)) as connection, connection:
+        assert connection.execute(
+            "UPDATE messages SET data = replace(data, 'gg==', 'g') WHERE data LIKE '%gg==%'"
+        ).rowcount
+    assert_whole(env)

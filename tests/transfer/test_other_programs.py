@@ -233,3 +233,12 @@ def test_a_last_line_cut_in_mid_character_harms_no_other(files, encoding, text, 
     assert "Skipped line 2" in files.err
     assert named in files.err if named else "was read as" not in files.err
     assert words(files) == {text: [[text]]}
+
+
+def test_an_image_without_its_padding_is_kept_and_one_cut_short_is_reported(files):
+    images = [
+        {"type": "image_url", "image_url": f"data:image/png;base64,{data}"} for data in ("AAAAAA", "AAAAA")
+    ]
+    [thread] = files.load(files.write({"messages": [{"role": "user", "content": images}]}))
+    assert thread["left_out"] == {"image": 1}
+    assert '"base64": "AAAAAA=="' in files.dump()
