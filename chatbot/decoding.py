@@ -1,5 +1,6 @@
 """Bytes into text, for every file and pipe that users bring."""
 
+import re
 from typing import NamedTuple
 
 from chatbot.phrases import Phrase
@@ -10,6 +11,7 @@ _WIDE = ("utf-16", "utf-16-le", "utf-16-be", "utf-32")
 # Those of Japanese and English. Given all that it knows, chardet takes "25°C and £5" for Icelandic.
 _ENCODINGS = (*_UTF_8, *_WIDE, "cp932", "euc_jp", "iso2022_jp", "cp1252")
 _NAMES = {"CP932": "Shift_JIS", "euc_jis_2004": "EUC-JP"}  # As editors call them.
+_PLAIN_LINES = re.compile(rb"^(?:[\t\r -~]*+(?:\n|\Z))++", re.MULTILINE)
 
 
 class Decoded(NamedTuple):
@@ -39,7 +41,13 @@ def decode(data: bytes) -> Decoded | None:
     """The text, without its byte order mark and with Unix line ends. None if it is binary."""
     from chardet import detect
 
-    found = detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, no_match_encoding="utf-8")
+    # chardet weighs only the first 16 KB that it is given, and lines of plain ASCII would drown the evidence.
+    found = detect(
+        _PLAIN_LINES.sub(b"", data),
+        max_bytes=len(data) + 1,
+        include_encodings=_ENCODINGS,
+        no_match_encoding="utf-8",
+    )
     encoding = found["encoding"] or "utf-8"  # It names none for a log with colour codes.
     text = data.decode(encoding, errors="replace").removeprefix("\ufeff")
     if "\0" in text:

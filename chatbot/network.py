@@ -11,8 +11,8 @@ from urllib.request import getproxies
 
 import httpx2
 
-from chatbot import __version__
 from chatbot.phrases import UsageProblem
+from chatbot.version import __version__
 
 CONNECT_SECONDS = 10
 KEEP_ALIVE_SECONDS = 90  # Long enough to type the next message. The library's default is 5.

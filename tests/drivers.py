@@ -168,7 +168,7 @@ class Chat:
         self.bot = Chatbot(settings=settings, tools=tools)
         self.store = self.bot.store
         self.conversation = self.bot.thread(thread, listener=output)
-        self.session = Session(self.conversation, output)
+        self.session = Session(self.bot, self.conversation, output)
 
     async def say(self, line):
         self.events = Events()

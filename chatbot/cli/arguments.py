@@ -4,8 +4,8 @@ from argparse import ArgumentTypeError, Namespace
 from pathlib import Path
 from typing import Any
 
-from chatbot import __version__
 from chatbot.phrases import Phrase, UsageProblem
+from chatbot.version import __version__
 
 Argument = tuple[tuple[str, ...], Phrase, dict[str, Any]]
 

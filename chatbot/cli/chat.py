@@ -14,8 +14,8 @@ from chatbot.terminal.style import can_draw
 def run_chat(settings: Settings, args: Namespace) -> int:
     typing = sys.stdin.isatty() and sys.stdout.isatty() and not args.json
     output = choose_output(settings.lang, sys.stdout, json=args.json, draw=typing and can_draw(sys.stdout))
-    with open_conversation(settings, args, output) as (conversation, loop):
-        session = Session(conversation, output)
+    with open_conversation(settings, args, output) as (bot, conversation, loop):
+        session = Session(bot, conversation, output)
         session.greet(quietly=args.json)
         try:
             if typing:

@@ -21,7 +21,7 @@ def open_bot(settings: Settings) -> Chatbot:
 @contextmanager
 def open_conversation(
     settings: Settings, args: Namespace, output: Output
-) -> Iterator[tuple[Conversation, Loop]]:
+) -> Iterator[tuple[Chatbot, Conversation, Loop]]:
     """Whichever way the block is left, the chatbot is closed."""
     bot, loop = open_bot(settings), Loop()
     output.on_closed = loop.stop
@@ -36,7 +36,7 @@ def open_conversation(
         hint = settings.unread_env_file if unconfigured and not settings.get("CHATBOT_MODEL") else None
         for remark in filter(None, (settings.encoding_notice, hint, *remarks)):
             output.remark(remark.say(settings.lang))
-        yield conversation, loop
+        yield bot, conversation, loop
     finally:
         loop.run(bot.aclose())
         if output.full:

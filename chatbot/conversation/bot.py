@@ -1,8 +1,7 @@
 """One chatbot: its settings, its database and its engine, shared by all its threads."""
 
-import asyncio
 import os
-from collections.abc import Callable, Coroutine, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -44,7 +43,6 @@ class Chatbot:
         self.settings.check()
         self.store = open_store(self.settings, progress)
         self.loader = Loader(partial(self._build_engine, tools), around_loading)
-        self._tasks: set[asyncio.Task[None]] = set()
 
     async def __aenter__(self) -> Self:
         return self
@@ -65,7 +63,9 @@ class Chatbot:
         `listener` gets the events of turns that are awaited, and `options` override settings for this one.
         """
         thread = new_id() if id is None else read_uuid(id) or self.find(id).id
-        return Conversation(self, self.settings.with_options(options or {}), thread, listener, public)
+        return Conversation(
+            self.settings.with_options(options or {}), self.store, self.loader, thread, listener, public
+        )
 
     def threads(self, limit: int | None = None, *, visitors: bool = False) -> list[Thread]:
         """Newest first."""
@@ -94,20 +94,9 @@ class Chatbot:
         """The kit of tools that has this name, for a front end that manages it."""
         return next(kit for kit in (await self.loader.engine()).kits if kit.name == name)
 
-    def start_task(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
-        """Run something in the background, until it ends or the chatbot is closed."""
-        task = asyncio.create_task(work)
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
-        return task
-
     async def aclose(self) -> None:
         """Stop running turns, keeping their text, and close every connection, server and file."""
-        for task in self._tasks:
-            if not task.cancelling():
-                task.cancel()
         try:
-            await asyncio.gather(*self._tasks, return_exceptions=True)
             await self.loader.aclose()
         finally:
             self.store.close()

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from chatbot.conversation.history import History
 from chatbot.conversation.holding import Hold
-from chatbot.conversation.loading import WarmUp
+from chatbot.conversation.loading import Loader, WarmUp
 from chatbot.conversation.persona import DEFAULT, personas, with_persona
 from chatbot.conversation.preferences import Preferences
 from chatbot.conversation.reporting import Listener, Reporter
@@ -20,11 +20,11 @@ from chatbot.limits import check_size
 from chatbot.parts import File, Json, Part, Text, Usage
 from chatbot.phrases import Phrase, Problem, UsageProblem
 from chatbot.settings import Settings
+from chatbot.store import Store
 from chatbot.store.ids import new_id
 from chatbot.store.records import Kind, Message, Thread
 
 if TYPE_CHECKING:
-    from chatbot.conversation.bot import Chatbot
     from chatbot.engine.engine import Step
     from chatbot.engine.state import State
     from chatbot.engine.tool import Tool
@@ -34,15 +34,21 @@ class Conversation:
     """One window on a thread. Whatever changes the thread holds its lock, so two windows take turns."""
 
     def __init__(
-        self, bot: "Chatbot", settings: Settings, thread: str, listener: Listener | None, public: bool
+        self,
+        settings: Settings,
+        store: Store,
+        loader: Loader,
+        thread: str,
+        listener: Listener | None,
+        public: bool,
     ) -> None:
-        self.bot = bot
         self.settings = settings
         self._reporter = Reporter(settings, listener, lambda: self.id)
         self.notify, self.attempt = self._reporter.notify, self._reporter.attempt
-        self.start_task = bot.start_task
+        self.start_task = loader.start_task
         self.stored = False  # Whether the last message is on disk, whatever became of its answer.
-        self._store = bot.store
+        self._store = store
+        self._loader = loader
         self._public = public
         self._connecting: asyncio.Task[None] | None = None
         self.preferences = Preferences(settings, History(self._store, Thread(thread)))
@@ -190,7 +196,7 @@ class Conversation:
     async def steps(self, turn: int | None = None) -> "list[Step]":
         number = self.thread.turns if turn is None else turn
         path = self._store.messages.path(self.history.turn(number)[-1].id)
-        return await (await self.bot.loader.engine()).steps(path, number)
+        return await (await self._loader.engine()).steps(path, number)
 
     @streamed
     async def replay(self, step: int, turn: int | None = None) -> Outcome:
@@ -230,7 +236,7 @@ class Conversation:
     def preload(self, warm_up: WarmUp = lambda: None) -> None:
         """Start loading the engine in the background, so that the user can type meanwhile."""
         with suppress(Problem):  # The first turn reports it.
-            self.bot.loader.start(self.preferences.model, warm_up)
+            self._loader.start(self.preferences.model, warm_up)
 
     def preconnect(self) -> None:
         """Open the connection to the model while the user types. It sends no text, and returns at once."""
@@ -238,11 +244,11 @@ class Conversation:
         async def connect() -> None:
             with suppress(Exception):  # The turn meets the same fault, and reports it.
                 if not (choice := self.preferences.model).builtin:
-                    await (await self.bot.loader.model(choice)).preconnect()
+                    await (await self._loader.model(choice)).preconnect()
             await asyncio.sleep(1)  # So that a burst of keys costs one look.
 
         if self._connecting is None or self._connecting.done():
-            self._connecting = self.bot.start_task(connect())
+            self._connecting = self.start_task(connect())
 
     def export(self, path: Path) -> None:
         """Save the thread in the format that the file's name asks for. It never overwrites."""
@@ -258,13 +264,13 @@ class Conversation:
 
     async def tools(self) -> "list[tuple[Tool, bool]]":
         """Every tool that the settings allow, and whether this thread has it on."""
-        return await (await self.bot.loader.engine()).tools(self.settings, self.thread, self.notify)
+        return await (await self._loader.engine()).tools(self.settings, self.thread, self.notify)
 
     async def room(self) -> tuple[bool, int | None]:
         """Whether the model reads images, and the tokens that a request to it may take."""
         if (choice := self.preferences.model).builtin:
             return False, None
-        model = await self.bot.loader.model(choice)
+        model = await self._loader.model(choice)
         return model.takes_images, model.budget
 
     async def is_reply(self, text: str) -> bool:
@@ -329,7 +335,7 @@ class Conversation:
 
         try:
             choice = self.preferences.model
-            engine = await self.bot.loader.engine(choice)
+            engine = await self._loader.engine(choice)
             run = await engine.prepare(
                 self.settings, waiting or self.thread, head, choice, self._reporter.emit
             )

@@ -2,10 +2,10 @@
 
 import asyncio
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
 from contextlib import AbstractContextManager, nullcontext, suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from chatbot.providers import ModelChoice
 
@@ -22,6 +22,7 @@ class Loader:
         self._build = build
         self._surround = surround or nullcontext
         self._engine: Future[Engine] | None = None
+        self._tasks: set[asyncio.Task[None]] = set()
 
     def start(self, model: ModelChoice | None = None, warm_up: WarmUp | None = None) -> "Future[Engine]":
         """A caller that has time to spare passes its own `warm_up`, and the tools then warm up too."""
@@ -38,8 +39,19 @@ class Loader:
     async def model(self, choice: ModelChoice) -> "Model":
         return (await (await self.engine(choice)).modelled(choice)).model
 
+    def start_task(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        """Run something that uses the engine in the background, until it ends or the engine is closed."""
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        return task
+
     async def aclose(self) -> None:
         """An engine that is still loading has opened nothing but the store, and is not waited for."""
+        for task in self._tasks:
+            if not task.cancelling():
+                task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
         if self._engine and self._engine.done() and not self._engine.exception():
             await self._engine.result().aclose()
 

@@ -10,7 +10,6 @@ from collections.abc import Callable
 from contextlib import redirect_stdout, suppress
 from typing import NamedTuple
 
-from chatbot import __version__
 from chatbot.events import dump_json
 from chatbot.phrases import Phrase, Problem
 from chatbot.plaintext import one_line, printable
@@ -19,6 +18,7 @@ from chatbot.providers import PROVIDERS
 from chatbot.providers.named import all_providers, config_file
 from chatbot.redaction import is_secret, redact
 from chatbot.settings import Settings, Source
+from chatbot.version import __version__
 
 Say = Callable[[Phrase], None]
 

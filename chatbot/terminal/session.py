@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Awaitable, Callable, Sequence
 
-from chatbot.conversation import Conversation, Hit, Thread
+from chatbot.conversation import Chatbot, Conversation, Hit, Thread
 from chatbot.events import Outcome
 from chatbot.parts import File
 from chatbot.phrases import Phrase
@@ -20,9 +20,9 @@ def is_quit(line: str) -> bool:
 
 
 class Session:
-    def __init__(self, conversation: Conversation, output: Output) -> None:
+    def __init__(self, bot: Chatbot, conversation: Conversation, output: Output) -> None:
         self.conversation = conversation
-        self.bot = conversation.bot
+        self.bot = bot
         self.lang = conversation.settings.lang
         self.output = output
         self.style = Style(sys.stdout)

@@ -7,9 +7,9 @@ from urllib.parse import quote
 
 from pydantic import BaseModel
 
-from chatbot import __version__
 from chatbot.phrases import Lang, Phrase
 from chatbot.service import TRY_LATER, Call, Client, Refusal
+from chatbot.version import __version__
 
 MOST_ARTICLES = 3
 

@@ -8,10 +8,10 @@ from fastapi.security import HTTPBearer
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp
 
-from chatbot import __version__
 from chatbot.conversation import Chatbot, Moved
 from chatbot.phrases import Problem, UsageProblem
 from chatbot.redaction import redact
+from chatbot.version import __version__
 from chatbot.web.caller import ZONE_HEADER, Caller, log
 from chatbot.web.gate import Gate, with_safe_headers
 from chatbot.web.live import acting, following, managing

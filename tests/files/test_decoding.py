@@ -57,3 +57,10 @@ def test_utf_8_is_not_taken_for_anything_else(text):
 
 def test_binary_data_is_not_text():
     assert decode(bytes(range(256))) is None
+
+
+@pytest.mark.parametrize("encoding", ["cp932", "euc_jp", "iso2022_jp", "utf-8"])
+@pytest.mark.parametrize("lines", [1_000, 30_000])
+def test_japanese_after_a_long_opening_in_ascii_is_read(encoding, lines):
+    text = "total = add(total, 1)\n" * lines + "# 会議は十時です。資料を持ってきてください。\n"
+    assert decode(text.encode(encoding)).text == text

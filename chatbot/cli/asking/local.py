@@ -16,7 +16,7 @@ from chatbot.terminal.output import Output
 
 
 def ask(question: Question, settings: Settings, args: Namespace, output: Output) -> int:
-    with open_conversation(settings, args, output) as (conversation, loop):
+    with open_conversation(settings, args, output) as (_, conversation, loop):
         try:
             outcome = loop.run(conversation.attempt(_send(conversation, question, output)))
         finally:

@@ -19,7 +19,6 @@ from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.exceptions import ConnectionClosedError, RequestTimeoutError, SessionNotFoundError
 from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS
 
-from chatbot import __version__
 from chatbot.parts import Json
 from chatbot.phrases import Phrase, Problem
 from chatbot.plaintext import one_line
@@ -30,6 +29,7 @@ from chatbot.tools.mcp.entry import Entry
 from chatbot.tools.mcp.failures import Lost, Stalled
 from chatbot.tools.mcp.oauth import ShowUrl, SignIn
 from chatbot.tools.mcp.screening import screen
+from chatbot.version import __version__
 
 T = TypeVar("T")
 Elicit = Callable[[Json], Awaitable[Json]]
