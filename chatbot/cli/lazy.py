@@ -19,5 +19,12 @@ def import_lazily() -> None:
     It suits one question. A chat or a server loads ahead of time, which this would put off until the first turn.
     """
     if sys.version_info >= (3, 15):
-        sys.set_lazy_imports_filter(lambda importer, *_: (importer or "").partition(".")[0] in _PACKAGES)
+        sys.set_lazy_imports_filter(_is_lazy)
         sys.set_lazy_imports("all")
+
+
+def _is_lazy(importer: str | None, imported: str, names: tuple[str, ...] | None) -> bool:
+    package, _, module = imported.rpartition(".")
+    # In a package's own __init__, a lazy `from .card import card` would leave the module under that name.
+    clashes = package == importer and module in (names or ())
+    return (importer or "").partition(".")[0] in _PACKAGES and not clashes
