@@ -11,6 +11,7 @@ from chatbot.settings import Settings
 
 class Cached:
     def __init__(self, settings: Settings, kind: str, key: str) -> None:
+        self._saves = settings.saves
         self._file = settings.home / "cache" / f"{kind}-{sha256(key.encode()).hexdigest()[:16]}.json"
 
     def read(self, max_age: float = float("inf")) -> dict[str, Any] | None:
@@ -20,6 +21,8 @@ class Cached:
         return None
 
     def write(self, facts: dict[str, Any]) -> None:
+        if not self._saves:
+            return
         with suppress(OSError):
             self._file.parents[1].mkdir(mode=0o700, parents=True, exist_ok=True)
             self._file.parent.mkdir(mode=0o700, exist_ok=True)

@@ -76,9 +76,11 @@ def _with_provider(name: str, settings: Settings) -> str:
         return [spec for spec in specs if spec.partition(":")[2].lower() in wanted]
 
     for seconds in (_TRUST_LISTS_SECONDS, 0):
-        list_all(settings, max_age=seconds)
+        listed = [
+            f"{each.provider.name}:{model}" for each in list_all(settings, seconds) for model in each.models
+        ]
         # What a provider listed before counts while it is down, or the name would pass to another.
-        if found := matches(remembered_specs(settings)):
+        if found := matches(list(dict.fromkeys([*listed, *remembered_specs(settings)]))):
             break
     else:
         raise _unknown(name, settings)

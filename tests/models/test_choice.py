@@ -1,11 +1,14 @@
-"""From settings to a model. Nothing here makes a request."""
+"""From settings to a model. Only a bare name makes a request."""
 
 import sys
+from contextlib import suppress
+from types import SimpleNamespace
 
 import pytest
 
 from chatbot.phrases import UsageProblem
-from chatbot.providers import choose_model, redact
+from chatbot.providers import PROVIDERS, choose_model, redact
+from chatbot.providers.endpoints import key_variable
 from tests.models.support import choice_of, settings_of
 
 OPENAI = {"OPENAI_API_KEY": "sk-openai-key"}
@@ -81,9 +84,9 @@ def test_half_a_configuration_names_what_is_missing(env, missing):
         ("CHATBOT_API", "soap"),
     ],
 )
-def test_a_malformed_setting_is_named_without_showing_a_key(name, value):
+def test_a_malformed_setting_is_named_without_showing_a_key(server, name, value):
     with pytest.raises(UsageProblem, match=name) as caught:
-        choice_of({**OPENAI, name: value})
+        choice_of({**OPENAI, "OPENAI_BASE_URL": f"{server.url}/v1", name: value})
     assert "sk-openai-key" not in "".join(caught.value.phrase)
 
 
@@ -131,6 +134,35 @@ def test_a_key_goes_only_to_its_own_provider():
         choice_of(OPENAI | AZURE | {"AZURE_OPENAI_API_KEY": ""})
 
 
+@pytest.mark.parametrize(
+    "provider", [each for each in PROVIDERS.values() if each.keys], ids=lambda each: each.name
+)
+def test_a_saved_key_goes_only_to_the_url_that_it_was_saved_with(tmp_path, provider):
+    key, url = provider.keys[0], provider.urls[0]
+    saved_url = "" if provider.url else f"{url}=https://mine.example"
+    (tmp_path / ".env").write_text(f"{key}=saved-key\n{saved_url}\nWATSONX_PROJECT_ID=1")
+    assert key_variable(provider, settings_of({}, tmp_path)) == key
+    for variable in provider.urls:
+        with suppress(UsageProblem):  # Either it stops, or the key stays behind.
+            moved = choose_model(
+                settings_of({variable: "https://other.example/v1"}, tmp_path), f"{provider.name}:x"
+            )
+            assert moved.key_withheld and "saved-key" not in str(moved.headers)
+
+
+def test_an_exported_key_of_a_named_only_provider_chooses_nothing():
+    keys = {each.keys[0]: "a-key" for each in PROVIDERS.values() if not each.automatic}
+    assert (len(keys), choice_of(keys).spec) == (8, "builtin")
+
+
+def test_python_3_15_is_told_why_the_extra_cannot_be_installed(monkeypatch):
+    monkeypatch.setitem(sys.modules, "langchain_ibm", None)
+    monkeypatch.setattr("chatbot.providers.hosts.sys", SimpleNamespace(version_info=(3, 15, 1)))
+    with pytest.raises(UsageProblem, match=r"cannot be installed on Python 3\.15"):
+        choice_of(WATSONX)
+
+
+@pytest.mark.skipif(sys.version_info >= (3, 15), reason="the extra cannot be installed")
 def test_a_missing_extra_gives_the_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "langchain_ibm", None)
     with pytest.raises(UsageProblem, match=r'pip install .*"(/|\w:).+\[watsonx\]"'):

@@ -21,7 +21,6 @@ async def test_a_long_thread_keeps_its_prefix_and_reads_it_from_the_cache(open_r
     total = {
         name: sum(usage[name] for usage in server.usages) for name in server.usages[0] if "input" in name
     }
-    print(total)
     assert total["cache_read_input_tokens"] >= 0.85 * sum(total.values())
     assert events.of("done")[0]["usage"]["cached"] == sum(
         u["cache_read_input_tokens"] for u in server.usages[-2:]

@@ -1,4 +1,4 @@
-"""Against a real Ollama server, with a model that refuses tools. docs/models.md says how to run it."""
+"""Against a real Ollama server, with a model that refuses tools. docs/contributing.md says how to run it."""
 
 import os
 
@@ -18,14 +18,12 @@ def ollama(env):
     )
 
 
-async def test_a_conversation_resumes_in_another_process(chatbot, open_chat):
+def test_a_conversation_resumes_in_another_process(chatbot):
     first = chatbot.events("ask", "Hello, my name is Charlie.")
     second = chatbot.events("ask", "-t", first.thread, "Thanks!")
     assert first.text.strip() and second.text.strip()
     # So small a model proves nothing by its wording, but the server's own count shows what it was sent.
-    chat = open_chat(first.thread)
-    answers = [m for m in chat.store.messages.path(chat.conversation.thread.head) if m.kind == "answer"]
-    before, after = (answer.data["usage"] for answer in answers)
+    before, after = (events.of("done")[0]["usage"] for events in (first, second))
     assert after["input"] > before["input"] + before["output"]
 
 

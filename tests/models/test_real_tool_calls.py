@@ -1,4 +1,4 @@
-"""Against a real Ollama server, with a model that calls tools. docs/models.md says how to run it."""
+"""Against a real Ollama server, with a model that reasons and calls tools. docs/contributing.md says how to run it."""
 
 import os
 
@@ -11,14 +11,24 @@ pytestmark = pytest.mark.skipif(
 
 
 @pytest.fixture
-def chat(open_chat, search):
-    return open_chat(
+async def chat(open_chat, search):
+    chat = open_chat(
         CHATBOT_MODEL=f"ollama:{MODEL}",
         OLLAMA_HOST=os.environ.get("OLLAMA_HOST", ""),
         CHATBOT_MAX_TOKENS="200",
         CHATBOT_TEMPERATURE="0",
         **search.env,
     )
+    await chat.say("/effort none")  # On a processor, reasoning would take minutes.
+    return chat
+
+
+async def test_its_reasoning_streams_apart_from_the_answer(chat):
+    await chat.say("/effort low")
+    await chat.say("/tools off")
+    events = await chat.say("What is 17+25? Think very briefly.")
+    assert len(events.of("reasoning")) > 1
+    assert "42" in events.text and "think>" not in events.text
 
 
 @pytest.mark.parametrize(

@@ -86,3 +86,19 @@ def test_a_failed_trial_changes_nothing_unless_confirmed(chatbot, server, file, 
     assert result.returncode == 1
     assert "Check DATABRICKS_TOKEN" in result.stdout
     assert (file.read_text() != "CHATBOT_MODEL=builtin\n") == saved
+
+
+def test_a_second_provider_joins_the_first_and_both_are_listed_and_checked(
+    chatbot, server, open_route, file, search
+):
+    claude, _ = open_route("anthropic")
+    file.write_text(
+        "".join(f"{name}={value}\n" for name, value in server.env.items())
+        + f"ANTHROPIC_BASE_URL={claude.url}"
+    )
+    result = setup(chatbot, "anthropic", "", KEY, "1", "")
+    assert (result.returncode, "1. claude-sonnet-4-5" in result.stdout) == (0, True), result.stdout
+    listed = {row["model"]: row["default"] for row in chatbot.json("models")}
+    assert listed == {"openai:test-model": False, "anthropic:claude-sonnet-4-5": True, "builtin": False}
+    checks = {row["check"]: row["text"] for row in chatbot.json("doctor", **search.env)}
+    assert (checks["OpenAI"], "claude-sonnet-4-5 answered" in checks["Model"]) == ("lists 1 model", True)

@@ -151,9 +151,17 @@ async def test_a_missing_opening_tag_is_learned_once_and_unlearned(server, model
     assert streamed[1:] == [("Let me see.\n", "Four."), ("Plain.", "Plain."), ("", "Plain.")]
 
 
+@pytest.mark.parametrize("route", ["anthropic", "openai-responses", "openrouter"], indirect=True)
+async def test_a_stray_closing_tag_is_text_from_a_model_that_never_writes_such_tags(route, model_of):
+    server, env = route
+    server.script(text := "Some models end their reasoning with\n</think>\nand then answer.")
+    assert (await answer(model_of(env))).text == text
+
+
 @each_protocol
 async def test_a_chunk_is_not_kept_once_it_is_read(route, model_of):
     server, env = route
+    # langchain-ibm itself gathers this one model's chunks, to mend its calls.
     env |= {"CHATBOT_MODEL": env["CHATBOT_MODEL"].replace("granite-4-h-small", "other")}
     server.script(Reply("x" * 600, chunk_size=1))
     model, count, held = model_of(env), iter(range(600)), []

@@ -36,7 +36,7 @@ class Reply:
         self,
         on_piece: Callable[[Text | Reasoning], None],
         offered: Collection[str] = (),
-        opened: bool = False,
+        opened: bool | None = False,
     ) -> None:
         self.usage: Usage | None = None
         self.finish_reason = ""

@@ -20,6 +20,7 @@ _BEFORE_A_MENTION = " \"'`“‘「『（("
 
 # Models whose chat templates write the opening tag.
 _OPENED_BY_TEMPLATE = re.compile(r"deepseek.?r1|qwq|qwen3.*thinking", re.IGNORECASE)
+_HOSTED = re.compile(r"(^|/|databricks-)(claude|gemini|gpt-\d)", re.IGNORECASE)
 
 
 class OpeningTag:
@@ -27,8 +28,10 @@ class OpeningTag:
 
     def __init__(self, choice: ModelChoice, settings: Settings) -> None:
         self._cached = Cached(settings, "think-tags", f"{choice.url} {choice.name}")
-        by_name = choice.protocol == "chat" and _OPENED_BY_TEMPLATE.search(choice.name)
-        self.is_left_out = bool((self._cached.read() or {}).get("left_out", by_name))
+        self.is_left_out: bool | None = None  # None for a model that never reasons in its text.
+        if choice.protocol in ("chat", "watsonx") and not _HOSTED.search(choice.name):
+            by_name = _OPENED_BY_TEMPLATE.search(choice.name)
+            self.is_left_out = bool((self._cached.read() or {}).get("left_out", by_name))
 
     def learn(self, is_left_out: bool) -> None:
         self.is_left_out = is_left_out
@@ -39,13 +42,13 @@ class ThinkTags:
     """Only a tag that opens the answer starts reasoning. Tags in code, and tags that prose mentions, stay text.
 
     Some chat templates write the opening tag into the prompt, so the answer has only the closing one.
-    `opened` says to expect that.
+    `opened` says to expect that, and None rules it out.
     """
 
-    def __init__(self, opened: bool = False) -> None:
+    def __init__(self, opened: bool | None = False) -> None:
         self._state: Literal["start", "reasoning", "unsure", "text"] = "start"
-        self._presumed = opened
-        self._may_retract = True
+        self._presumed = bool(opened)
+        self._may_retract = opened is not None
         self._held = ""
         self._skip_space = False
         self._last = "\n"  # The character before `_held`.
