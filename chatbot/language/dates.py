@@ -285,4 +285,4 @@ def take_dates(sentence: Sentence, today: dt.date, holidays: Holidays | None = N
     for day, other in ((first, last), (last, first)):
         if len(day) == 1 and other[0] <= day[0] <= other[-1]:
             return When(day[0])
-    return When(first[0], last[-1])
+    return When(first[0], last[-1], loose=len(found) > 1 and not 0 <= (last[0] - first[-1]).days < len(found))

@@ -39,6 +39,10 @@ class When:
     offset: dt.timedelta | None = None  # For "in 2 hours", from which `date` and `times` were worked out.
     relative: bool = False  # "25時", "the next day": counted from now, but meant from the moment in hand.
     named_day: str | None = None  # The words of a day that no calendar at hand has, such as "my birthday".
+    loose: bool = field(default=False, compare=False)  # Days far apart, with no word to make a span of them.
+    plain_hour: bool = field(
+        default=False, compare=False
+    )  # "At 3", with nothing to say which half of the day.
     any_week: bool = field(
         default=False, compare=False
     )  # A plain "Friday", which may be that of the week in hand.

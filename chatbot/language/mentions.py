@@ -9,14 +9,19 @@ from chatbot.language.gazetteer import ENGLISH_NON_NAMES
 from chatbot.language.meaning import Slot
 from chatbot.language.names import TRAVEL, Name
 from chatbot.language.patterns import has
+from chatbot.language.places import says_there
 from chatbot.language.sentence import Sentence
+from chatbot.language.unread import content_words
 from chatbot.language.weather_words import ANY_UNIT, WEATHER_WORD
 
 _TO = " ?(?:to|until|till?|through|[-~]|から) ?"
 _DAYS = rf"(?<=between )@+ and @+|@+と@+(?=の間)|@+(?:(?:{_TO}| of | on | |の)@+)*"
 _TIMES = rf"(?<=between )#+ and #+|#+(?:(?:{_TO}| in the | at | |の)#+)*"
 _ADJACENT = r"[ のを]*(?:(?:at|in|on|of|the) )*"
-_LISTED = r"\b(?:and|or|vs|versus|than|then|above|below|compared|with|both|too)\b|[&と・]|や(?!な)|より|それとも|^[か、,/ ]*$"
+_LISTED = (
+    r"\b(?:and|or|vs|versus|than|then|above|below|compared|with|both|too)\b|[&・]|(?<![ぁ-ゖー])と|や(?!な)|より|それとも"
+    r"|^[か、,/ ]*$"
+)
 _BREAK = r"\b(?:and|or|then|than|vs)\b|[,;.、。と]|より"
 _DENIED_BEFORE = (
     r"(?:\b(?:not|no|(?:any|every)\w* ?\w* but|rather than|instead of|except|other than|apart from|forget|never mind|skip)"
@@ -31,6 +36,10 @@ _ORIGIN_BEFORE, _ORIGIN_AFTER = (
     r"\b(?:from|out of|leav(?:e|ing)|live in) $",
     r"^(?:から|[を]?[#@の]*[出発]|に住|在住)",
 )
+_CLAUSE_END = r"[.,;!?。、] ?|\bbut\b|けど"
+_CALLED_OFF = r"\b(?:not|cancel+ed|skip\w*|instead)\b|n't|'s off\W*$|(?<!が)な[いく]|中止|やめ|キャンセル"
+# What makes the place of an aside the place of the question.
+_BOUND_FOR = rf"[@#]|\b(?:to|in|at|for|visiting|mean|doing)\b|{TRAVEL}|[行着来泊帰]|に[い居]|で"
 
 
 class Mention(NamedTuple):
@@ -55,10 +64,9 @@ def _gap(sentence: Sentence, one: Mention, other: Mention) -> str:
 
 
 def is_now(sentence: Sentence, mention: Mention) -> bool:
-    return has(
-        r"^(?:(?:right |just )?now|current\w*|at the moment|今|いま|現在)$",
-        sentence.text[mention.start : mention.end],
-    )
+    """Not of "this time tomorrow", which is spelt as "now" too."""
+    now = has(r"^(?:(?:right |just )?now|current\w*|at the moment|今|いま|現在)$", _words(sentence, mention))
+    return now and not has("time|時", sentence.quote(mention.start, mention.end))
 
 
 def _rival(sentence: Sentence, one: Mention, other: Mention) -> bool:
@@ -117,13 +125,25 @@ def taken_back(sentence: Sentence, said: list[Mention]) -> tuple[list[tuple[int,
     return spans + [(m.start, m.end) for m in dropped], bare
 
 
-def is_in_passing(sentence: Sentence, place: Mention) -> bool:
-    """Whether the place is only where someone came from, or was, or may be a person."""
+def is_in_passing(sentence: Sentence, place: Mention, alone: bool) -> bool:
+    """Whether the place may be something other than where the weather is wanted. `alone`: no other is named."""
     before, after = sentence.rest[: place.start], sentence.rest[place.end :]
-    clause = re.split(TURN, sentence.text[place.start :], maxsplit=1, flags=re.ASCII)[0]
-    opening = re.split(TURN, sentence.text[: place.start], flags=re.ASCII)[-1]
-    was = is_past(opening + clause) and not is_past(sentence.text)
-    if was or has(r"\b(?:from|with) $", before) or has("^(?:から|と[会一遊飲])", after):
+    start = max((turn.end() for turn in re.finditer(_CLAUSE_END, before)), default=0)
+    end = place.end + len(re.split(_CLAUSE_END, after)[0])
+    clause = sentence.rest[start:end]
+    aside = has(WEATHER_WORD, sentence.rest) and not has(WEATHER_WORD, clause)
+    if aside and has(_CALLED_OFF, clause):
+        return True
+    if not alone:
+        return False
+    if (is_past(sentence.text[start:end]) and not is_past(sentence.text)) or has(
+        r"\b(?:from|with) $", before
+    ):
+        return True
+    if has("^(?:から|と[会一遊飲])|^(?:の|に住ん)[^@#、]{1,6}が(?!ある|あっ)", after if aside else after[:2]):
+        return True
+    says_more = content_words(before[start:] + " " + after[: end - place.end])
+    if aside and says_more and not (has(_BOUND_FOR, clause) or says_there(sentence.text)):
         return True
     # With nothing to mark it as a place, it may belong to the word beside it: "Sydney asked", 横浜ファン.
     words = re.sub(f"{WEATHER_WORD}|{TRAVEL}|[行着来泊周付方]|[市都府県]内", " ", after, flags=re.ASCII)

@@ -7,7 +7,6 @@ from dataclasses import replace
 from chatbot.language.meaning import HOME, Part, Unread, When
 from chatbot.language.mentions import Mention, are_listed, clauses, is_in_passing, is_now
 from chatbot.language.names import Name, quote_place
-from chatbot.language.patterns import has
 from chatbot.language.sentence import Sentence
 
 Reader = Callable[[Sentence, dt.datetime], When]
@@ -48,18 +47,17 @@ def pair_up(
         for same, count in zip((places, days, times), counts, strict=True):
             if count > 1 and not (compares or are_listed(sentence, same)):
                 rivals.append(Unread(same[0].slot, "", tuple(_words(sentence, m) for m in same)))
-        nows = [
-            _words(sentence, m)
-            for m in times
-            if is_now(sentence, m) and not has("time|時", _words(sentence, m))
-        ]
+        nows = [_words(sentence, m) for m in times if is_now(sentence, m)]
         if nows and days and whens[0].date != now.date():
             rivals.append(Unread("day", "", (nows[0], _words(sentence, days[0]))))
+        rivals += [Unread("day", _words(sentence, day)) for day in days if read(day).loose]
         whens = whens if compares else _joined(whens)
         names: list[str | None] = [_words(sentence, m) for m in places]
         parts += [Part(name, when) for name in names or [None] for when in whens]
-    if len(places := [m for m in said if m.slot == "place"]) == 1 and is_in_passing(sentence, places[0]):
-        rivals.append(Unread("place", "", (_words(sentence, places[0]),)))
+    places = [m for m in said if m.slot == "place"]
+    named = tuple(dict.fromkeys(_words(sentence, m) for m in places))
+    if any(is_in_passing(sentence, m, len(places) == 1) for m in places if _words(sentence, m) != HOME):
+        rivals.append(Unread("place", "", named))
     parts = list(dict.fromkeys(parts))
     return (_with_counterpart(parts, now.date()) if compares else parts), rivals
 

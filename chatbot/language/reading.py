@@ -22,6 +22,7 @@ from chatbot.language.unread import content_words, leftover, nouns, unread
 from chatbot.language.when import take_when
 from chatbot.language.zones import has_utc_offset, zone_cities
 
+_MOST_MENTIONS = 24  # Of days, times and places. Each is read again by itself.
 _WIKI = r"(?:wikipedia|wiki|ウィキペディア|ウィキ)"
 _LOOK_UP = r"(?:調べ|検索|探し|教え|引い)[ぁ-ゖ下願]*"
 _SEARCHES = (
@@ -79,7 +80,10 @@ class _Message:
         self.take: Reader = partial(take_when, holidays=holidays, bare_numbers=bare_numbers)
         whole = self.sentence = Sentence(text)
         self.when, self.names = self.take(whole, now), find_places(whole)
-        spans, denied = taken_back(whole, mentions(whole, narrowest(whole, self.names)))
+        if len(said := mentions(whole, narrowest(whole, self.names))) > _MOST_MENTIONS:
+            whole = self.sentence = Sentence("")
+            self.when, self.names, said = When(), [], []
+        spans, denied = taken_back(whole, said)
         spans += weather_words.denied_topics(whole)
         self.denied = [Unread(m.slot, whole.quote(m.start, m.end), why="denied") for m in denied]
         if spans:
@@ -151,7 +155,7 @@ class _Message:
         places = quote_all(sentence, narrowest(sentence, self.names)) or zone_cities(sentence.text)
         doubts = [*self.denied, *unread(sentence, without(sentence, self.names), set())]
         if beside := re.search(
-            r"\b(?:after|before) @+|@+の(?:次|前|後|あと)", sentence.rest if topic == "holiday" else ""
+            r"\b(?:after|before) @+|@+の(?:次|前|後|あと)", "" if topic == "days" else sentence.rest
         ):
             doubts.append(Unread("day", sentence.quote(*beside.span())))
         days = [mention for mention in mentions(sentence, []) if mention.slot == "day"]
@@ -164,7 +168,7 @@ class _Message:
             date_topic=topic,
             holiday=sentence.quote(*named.span()) if named and alone and topic != "length" else None,
             parts=tuple(Part(place, when) for place in places or [None]),
-            unread=tuple(each for each in doubts if each.slot == "day"),
+            unread=tuple(each for each in doubts if each.slot == "day" and "days ago" not in each.words),
             past=past,
             beyond=None if topic == "difference" else date_words.other_count(sentence),
         )

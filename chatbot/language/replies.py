@@ -4,9 +4,10 @@ import datetime as dt
 import re
 
 from chatbot.language.fragments import is_filler, names_besides_filler
-from chatbot.language.meaning import Reading
-from chatbot.language.names import narrowest, quote_all
+from chatbot.language.meaning import HOME, Reading
+from chatbot.language.names import AT_HOME, narrowest, quote_all
 from chatbot.language.patterns import any_of, any_word, has, vocabulary
+from chatbot.language.places import says_here
 from chatbot.language.purposes import wants_other_work
 from chatbot.language.reading import read
 from chatbot.language.sentence import LONGEST, Sentence
@@ -81,6 +82,8 @@ def read_place_reply(text: str) -> tuple[str, ...]:
     take_when(sentence, _ANY_MOMENT)
     if has(_UNSURE, sentence.text) or is_cancel(text):
         return ()
+    if re.fullmatch(rf"(?:at )?(?:{AT_HOME})(?:で|です)?\W*", sentence.text) and not says_here(text):
+        return (HOME,)
     names = names_besides_filler(sentence)
     if is_filler(sentence, names):
         return quote_all(sentence, narrowest(sentence, names))

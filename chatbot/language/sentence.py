@@ -82,6 +82,7 @@ _SPELLINGS: tuple[tuple[str, str | Callable[[Match], str]], ...] = (
         r"|時間)",
         lambda m: "1 week later" if m[0].isascii() else "その1週間後",
     ),
+    (r"(?<=\bthe )us\b", "usa"),
     (r"\btodays\b", "today"),
     (r"\b((?:fri|sat)(?:\W+| to | and | or )|(?:rain|snow|weather) )sun\b", r"\1sunday"),
     (r"^(?:after tomorrow|before yesterday)", r"day \g<0>"),

@@ -113,6 +113,7 @@ class Times:
     until: str | None = None
     or_later: str | None = None
     impossible: str | None = None
+    plain_hour: bool = False
 
 
 class _Clock(NamedTuple):
@@ -187,8 +188,9 @@ def take_times(sentence: Sentence, *, bare_numbers: bool = False) -> Times:
         not times or (has(r"#,? (?:and|or|vs|than)\b|#(?:と|より)", sentence.rest) and len(times) == 1)
     ):
         times = ("now", *times)
+    plain = len(times) == len(read) == 1 and read[0].either_half
     or_later = _written(read[0].minutes + _HALF_DAY) if open_half and len(times) == 1 else None
-    return Times(times, bool(read) and read[0].minutes >= _DAY, or_later=or_later)
+    return Times(times, bool(read) and read[0].minutes >= _DAY, or_later=or_later, plain_hour=plain)
 
 
 def _closing(minutes: int) -> str:

@@ -18,9 +18,9 @@ _KANJI = "[一-鿿々ァ-ヺー]"
 _ALWAYS: tuple[tuple[Slot, str], ...] = (
     ("day", r"\b(?:\w+ )?(?:(?:week|month|year|half|end|middle|start|eve)s? of"
             r"|(?:day|week|month|1)s? (?:and|after|before|from|following|but)) @+"),
-    ("day", r"\b\d+ (?:day|week|month|year)s?\b|\b(?:day|week|month|year)s? (?:ago|later)\b|\band a half\b"
-            r"|\b(?:early|late|mid)[ -]@{9,}|\b1 (?:after|before)\b"),
-    ("day", r"@+の?(?:[前後]半|半ば|中[頃旬]|[上下初]旬|初め|頭|終わ?り|末|明け|[前後次翌]の?[週月]|以[降前])"
+    ("day", r"\b\d+ (?:day|week(?:end)?|month|year)s?\b|\b(?:day|week|month|year)s? (?:ago|later)\b|\band a half\b"
+            r"|\b(?:early|late|mid)[ -]@{9,}|\b(?:day|week|1) (?:after|before)\b|\b(?:the|this|that) 1\b"),
+    ("day", r"@+の?(?:[前後]半|半ば|中[頃旬]|[上下初]旬|初め|頭|終わ?り|末|明け|[前後次翌]の?[週月]|以[降前]|平日)"
             r"|\d+(?:週|[かヶ]?月|年|(?<!泊\d)日)|(?:やの|[次前]の|(?<![一-鿿])[月火水木金土])@+"),
     ("day", r"\b(?:next|last|previous) @+|@+ (?:next|after|before)(?=[?,. ]*$)"
             r"|\b\d+th\b(?! (?:floor|time|half|birthday|thing))|\d[、,~-]@+"),
@@ -38,7 +38,7 @@ _IF_EMPTY: tuple[tuple[Slot, str], ...] = (
             rf"{_KANJI}*|{_KANJI}+[ぁ-ゖ]?の日(?![の]?[出入])|[春夏秋冬](?=[はのにご頃])|この[前間]|そのうち|最近|[一-鿿]+[始納]め"),
     ("time", r"\b(?:when|while|after|before|until|by the time) (?:i|we|my|the|school|work|\w+ing)\b[\w' ]*"
              r"|\bduring [\w ]+|\b(?:later|earlier)\b(?! @)"
-             r"|\b(?:commute|lunch|dinner|\w+ hour|1th thing|on the way \w+)\b"
+             r"|\b(?:commute|lunch|dinner|\w+ hour|1th thing|on (?:the|my) way(?: \w+)?)\b"
              rf"|(?<!その)(?!何|時)(?:{_KANJI}+[ぁ-ゖ]{{0,2}}|おやつの)(?:[ごこ]ろ|頃|とき|時間?)"
              r"|帰[り宅]|[通出退]勤|あとで|後で|さっき"),
     ("place", r"\b(?:my|our|his|her|their) (?:\w+'s|\w+s')"
@@ -98,7 +98,7 @@ def _doubt_about(sentence: Sentence, left: str, noun: Name, empty: set[Slot]) ->
     """What a noun could be, by the words that stand around it."""
     word, before, after = left[noun.start : noun.end], left[: noun.start], left[noun.end :]
     words, goes_to = sentence.quote(*noun), has(_GOES_TO, before) or has(_GONE_TO, after)
-    if "day" in empty and has(_BEFORE_A_DAY, before):
+    if "day" in empty and has(_BEFORE_A_DAY, before) and not word.startswith("way"):
         return Unread("day", words)
     matters = goes_to or "place" in empty or word in gazetteer.table().names
     if not matters or len(word) < 2 or has("^(?:さん|くん|ちゃん)", after):

@@ -56,8 +56,11 @@ _SETTING = (
     r"|it(?:'ll| will| is| going| gonna| be| get| feels| seems)|going to be|how (?:hot|cold|warm)|in [a-z])\b"
     r"|\bchances? of|外|地域|辺|教えて|知りたい|^[^を]{0,16}(?:すか|でしょうか?|かな|かしら|\?)\W*$"
 )
+# Names that only begin like the weather: 雷門, 雪見酒.
+_COMPOUND = r"[雨雪雷嵐霧](?![降天具量雲模確予情雨雪風大何多強積続止注警心可対合用傘時気全普])[一-鿿]"
 _REMARK = (
-    r"\bin here\W*$|^my \w+ (?:is|feels) (?:so |too )?(?:hot|cold|warm)|^(?:what|who) is (?:hot|cool)\b"
+    r"\bin here\W*$|\bwinds? (?:down|up)\b|\bmy cold\b|^my \w+ (?:is|feels) (?:so |too )?(?:hot|cold|warm)"
+    r"|^(?:what|who) is (?:hot|cool)\b"
     r"|^(?:what (?:a|1)|nice|lovely|beautiful|great|terrible)\b[^?]*$"
     r"|(?<!そう)(?:です|だ|ます|でした|い)(?:ね|なあ|なぁ)[。!]*$"
 )
@@ -100,7 +103,7 @@ _SPELLS: dict[WeatherTopic | None, WeatherTopic] = {
 _NO_DATA = vocabulary(
     r"""
     air_(?:quality|pollution) aqi pollut\w+ smog(?:gy)? ozone pollen hay_?fever tides? waves? swell aurora northern_lights
-    (?:sea|water|ocean)_temp\w* earthquakes? tsunami avalanches? wildfires? moon(?:rise|_phase) (?:full|new)_moon
+    (?:sea|water|ocean)_(?:temp\w*|warm|cold) earthquakes? tsunami avalanches? wildfires? moon(?:rise|_phase) (?:full|new)_moon
     typhoons? hurricanes? cyclones? (?:weather|flood|frost|heat|storm)_(?:warning|alert|advisor)\w* visibility dew_point
     (?:air|barometric|atmospheric)_pressure(?!_in_my) snow_depth radar wind_direction kelvin
     """,
@@ -120,11 +123,11 @@ WEATHER_WORD = "|".join(
     )
 )
 UNITS: dict[Units, str] = {
-    "km/h": r"\bk(?:m/?|p)h\b|\bkilomet\w+ (?:per|an|1) hour|時速何?キロ|キロ毎時",
+    "km/h": r"\bk(?:m/?|p)h\b|\b(?:km|kilomet\w+) (?:per|an|1) hour|時速何?キロ|キロ毎時",
     "m/s": r"\bm/s\b|\bmet(?:er|re)s (?:per|a) 2th|秒速|何メートル|メートル毎秒",
     "knots": r"\bknots?\b|ノット",
     "imperial": r"\b(?:fahrenheit|imperial|mph|inch(?:es)?|miles (?:per|1) hour)\b|(?:°|(?<=\bin )|(?<=\d)|(?<=degrees ))f\b"
-    r"|華氏|(?:時速何?)?マイル|インチ",
+    r"|華氏|\b(?:american|us|usa) units|アメリカの単位|(?:時速何?)?マイル|インチ",
     "metric": r"\b(?:celsius|centigrade|metric|mm|millimet\w+)\b|(?:°|(?<=\bin )|(?<=\d)|(?<=degrees ))c\b|摂氏|ミリ",
 }
 ANY_UNIT = "|".join(UNITS.values())
@@ -133,6 +136,7 @@ _COMPARES = (
     r"(?<!rather )\bthan\b(?! -?\d| usual| normal| average)"
     r"|\b(?:which|vs|versus|compar\w+|difference|best|worst|better|as \w+ as)\b"
     rf"|{_GRADED}est\b(?! temp)|{_GRADED}er\b.*\bor\b|\bor\b.*{_GRADED}er\b|\b(?:above|below) (?!-?\d|freez)"
+    rf"|@ {_GRADED}er\b(?! than)|{_GRADED}er @|\bor\b.*\b(?:more|less)\b|の(?:ほう|方)が[寒暖暑涼]"
     r"|どっち|どちら|(?<![年もれ])より(?![前後あ])|比[べ較]|くらべ|[1一]番|いちばん|最も|気温差|ベスト|どの日|い日[はっあ]"
 )
 _COMPARISONS: tuple[tuple[Comparison, str], ...] = (
@@ -160,7 +164,7 @@ def asks_weather(sentence: Sentence, without_places: str, says_no_more: bool) ->
         return False
     in_a_setting = says_no_more or has(_SETTING, sentence.rest) or names_place
     return (
-        has(_PLAIN, text)
+        has(_PLAIN, re.sub(_COMPOUND, "", sentence.rest) if not text.isascii() else text)
         or (in_a_setting and (lacking or _has_vague_word(text, without_places)))
         or asks_what_to_wear(sentence.rest)
         or asks_if_day_suits(sentence.rest)

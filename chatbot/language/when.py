@@ -43,6 +43,7 @@ def take_when(
         return when  # "3pm EST", and hours counted from another day, are better asked about than misread.
     impossible = when.impossible or clock.impossible
     when = replace(when, times=clock.times, until=clock.until, or_later=clock.or_later, impossible=impossible)
+    when = replace(when, plain_hour=clock.plain_hour)
     if clock.past_midnight and not (
         when.end_date or when.impossible or when.named_day or when.date == dt.date.max
     ):

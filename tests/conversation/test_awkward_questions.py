@@ -50,6 +50,10 @@ def fetched(events):
         ("weather in Osaka now | ok cool | and the day before the 15th at noon?", "Osaka 01-14 12:00"),
         ("not Kyoto, not Osaka, Nara. weather now", "Nara 01-06 now"),
         ("rain in the next 3 hours?", "Tokyo 01-06 10:20-13:20"),
+        ("weather this time tomorrow", "Tokyo 01-07 now"),
+        ("Tokyo tomorrow, Osaka the day after: rain at noon?", "Tokyo 01-07 12:00 + Osaka 01-08 12:00"),
+        ("going to disneyland saturday, umbrella at noon? | home", "Tokyo 01-09 12:00"),
+        ("weather at noon for the wknd | this weekend", "Tokyo 01-09..01-10 12:00"),
         ("weather tomorrow at 7 | pm", "Tokyo 01-07 19:00"),
         ("will it rain at 6am?", "Tokyo 01-07 06:00"),
         ("snow in Sapporo at 1am tonight?", "Sapporo 01-07 01:00"),
@@ -85,6 +89,7 @@ async def test_the_forecast_is_for_the_place_day_and_hour_that_were_meant(chat, 
         ("今週で一番暖かい日は？", "いちばん暖かいのは"),
         ("air quality in Beijing now", 'no data on "air quality"'),
         ("明日の花粉は？", "「花粉」のデータはありません"),
+        ("what time is it in Lndn? | London", "01:20"),
         ("weather on March 30", "range ends"),
         ("weather now | thanks", "welcome"),
         ("weather tomorrow | now explain closures", "not a language model"),
@@ -106,6 +111,9 @@ async def test_what_was_asked_is_answered(chat, lines, words):
         ("I'm off to Sapporo Friday. Is it cold there now?", "now or Friday"),
         ("weather at noon for the wknd", "wknd"),
         ("weather in Moscow Mills now", "Moscow Mills"),
+        ("明日は大阪に行かない。15時の天気は？", "大阪"),
+        ("I love Kyoto. What's the weather now?", "Kyoto"),
+        ("weather Mon Wed Fri", "Mon Wed Fri"),
         ("weather any day but Monday at noon", "Monday"),
         ("運動会の日の15時は晴れる？", "運動会の日"),
         ("明日ディズニー行くんだけど15時は雨？", "ディズニー"),
@@ -120,6 +128,22 @@ async def test_the_question_back_names_the_words(chat, line, words):
 @pytest.mark.parametrize(("line", "first"), [("weather tomorrow", "morning"), ("weather today", "now")])
 async def test_only_the_choices_that_fit_are_offered(chat, line, first):
     assert (await chat.say(line)).of("question")[0]["choices"][0] == first
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [("rain at 1?", "01:00"), ("rain at 1pm?", "13:00"), ("rain in the morning?", "morning")],
+)
+async def test_a_question_about_the_future_never_gets_a_past_hour(open_chat, line, expected):
+    chat = open_chat(CHATBOT_LOCATION="Tokyo", CHATBOT_NOW="2027-01-15T23:00+09:00")
+    assert fetched(await chat.say(line)) == f"Tokyo 01-16 {expected}"
+
+
+async def test_a_date_from_the_servers_clock_names_its_zone_unless_the_visitor_sent_one(chat):
+    assert "UTC+09:00" in (await chat.say("what's the date?")).text
+    visitor = chat.bot.thread(options={"CHATBOT_TIMEZONE": "America/New_York"})
+    said = "".join([event.text async for event in visitor.send("what's the date?") if event.type == "text"])
+    assert said == "Today is Tuesday, January 5, 2027."
 
 
 async def test_the_guard_says_what_it_has_no_data_on(open_chat, weather):

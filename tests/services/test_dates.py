@@ -109,3 +109,21 @@ async def test_holidays_are_the_places_then_the_home_towns_then_the_languages(
 async def test_no_answer_repeats_a_holidays_name_as_given(tools, holiday):
     result = await tools.run(DATES, holiday=holiday)
     assert "no such holiday" in result.answer and "oses" not in repr(result)
+
+
+@pytest.mark.parametrize(
+    ("place", "date", "words"),
+    [
+        (
+            None,
+            "2027-08-30",
+            "public holiday in most of the United Kingdom: Late Summer Bank Holiday (only in England",
+        ),
+        ("Edinburgh", "2027-08-30", "not a public holiday in Scotland"),
+        ("Zurich", "2027-03-29", "Easter Monday"),
+        ("Germany", "2027-03-08", "not a public holiday in most of Germany"),
+    ],
+)
+async def test_a_regional_holiday_follows_the_place_or_names_its_regions(open_tools, place, date, words):
+    tools = open_tools(LANG="en_GB.UTF-8")
+    assert words in (await tools.run(DATES, topic="holiday", date=date, place=place)).answer

@@ -77,7 +77,7 @@ async def test_a_short_retry_after_is_waited_out(tools, search):
 async def test_a_long_retry_after_is_reported_and_binds_later_searches(tools, search):
     search.fail(429, times=1, retry_after=600)
     for query in ("Tokyo", "Mercury"):
-        with pytest.raises(Problem, match=r"Try again in \d+ seconds"):
+        with pytest.raises(Problem, match=r"Try again in \d+ seconds.*CHATBOT_CONTACT"):
             await tools.run(WIKIPEDIA, query=query)
     assert len(search.requests) == 1
 

@@ -252,3 +252,21 @@ def test_arguments_are_read_as_models_write_them(given, time):
 def test_an_impossible_argument_is_refused(wrong):
     with pytest.raises(ValidationError):
         WeatherArgs.model_validate(wrong)
+
+
+@pytest.mark.parametrize(("time", "depth", "opening"), [("14:00", 0.1, "Snow is"), ("15:00", 0, "No snow")])
+async def test_a_wet_code_belongs_to_the_hour_before_like_its_precipitation(
+    tools, weather, time, depth, opening
+):
+    snow = DRY | {"weather_code": 71, "precipitation": 0.1}
+    weather.override = lambda instant: snow if instant == at("2027-01-16T15:00+09:00") else DRY
+    result = await tools.run(WEATHER, place="東京", date="2027-01-16", time=time, topic="snow")
+    assert result.data["precipitation"] == depth
+    assert result.answer.startswith(opening)
+
+
+@pytest.mark.parametrize(("code", "sky"), [(97, "heavy thunderstorms"), (98, "rain")])
+async def test_an_unknown_code_never_hides_the_known_ones(tools, weather, code, sky):
+    noon = at("2027-01-16T12:00+09:00")
+    weather.override = lambda instant: WET | ({"weather_code": code} if instant == noon else {})
+    assert (await tools.run(WEATHER, place="東京", date="2027-01-16")).data["condition"] == sky

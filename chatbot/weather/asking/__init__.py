@@ -37,7 +37,7 @@ class WeatherAsker(Asker):
         if (question := await first_question(lookups, scene)) is None:
             return settled
         for lookup, call in zip(lookups, settled, strict=True):
-            if lookup.tool == WEATHER or lookup.doubts:
+            if lookup.tool == WEATHER or lookup.doubts or "unknown" in question.notes:
                 context.announce(call)
             if lookup.tool == WEATHER and question.notes.get("slot") == "time":
                 await self._prepare(lookup, context, scene)

@@ -166,7 +166,7 @@ def _with_day(lookup: Lookup, when: When) -> Lookup:
     time = lookup.time
     if lookup.tool == WEATHER and lookup.end_date and not when.end_date:
         time = time or "all_day"
-    elif time == "now" or when.end_date:
+    elif time == "now" or (when.end_date and not lookup.doubts):
         time = None
     if (
         lookup.id and lookup.topic in SPELLS
@@ -197,7 +197,7 @@ def _with_times(lookup: Lookup, when: When, either_half: bool, now: dt.datetime)
             time=time,
             end_time=when.until,
             or_later=when.or_later,
-            either_half=either_half and bool(when.or_later),
+            either_half=either_half if when.or_later else when.plain_hour,
         )
         for time in when.times
     ]

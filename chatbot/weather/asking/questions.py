@@ -50,10 +50,12 @@ async def first_question(lookups: Sequence[Lookup], scene: Scene) -> Question | 
         for each in lookups
         if each.tool == WEATHER and (not each.date or has_figures(each.date, each.end_date or each.date, now))
     ]
-    doubts = [doubt for lookup in forecasts for doubt in lookup.doubts]
+    doubts = [doubt for each in lookups if each in forecasts or each.tool != WEATHER for doubt in each.doubts]
     if doubt := next((doubt for doubt in doubts if doubt.slot in ("place", "unit")), None):
         return _about(doubt, scene.lang, now.date(), home)
-    names = dict.fromkeys(filter(None, (each.place or home for each in forecasts)))
+    names = dict.fromkeys(
+        filter(None, (each.place or (home if each in forecasts else None) for each in lookups))
+    )
     if unknown := [name for name in names if await is_unknown(name, scene)]:
         return _about_unknown(unknown, scene.lang)
     if timeless := next((each for each in forecasts if each.doubts or each.lacks_time), None):
@@ -120,7 +122,7 @@ def _about_unknown(unknown: list[str], lang: Lang) -> Question:
     guess = guess or next(iter(places_named(name.lower())), "").title()
     text = Phrase(
         f'I cannot find "{name}". What place do you mean? A nearby city, or "town, country", will do.',
-        f"「{name}」が見つかりません。どこの天気ですか？近くの市の名前やローマ字でもかまいません。",
+        f"「{name}」が見つかりません。どこのことですか？近くの市の名前やローマ字でもかまいません。",
     )
     if not guess or fold(guess) == fold(name):
         return Question("place", text.say(lang), notes={"unknown": unknown})

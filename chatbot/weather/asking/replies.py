@@ -73,13 +73,13 @@ def _with_places(
         name, parts = lookup.place or context.settings.location, reading.parts
         if name in unknown and len(unknown) == len(parts):
             parts = (parts[unknown.index(name)],)
-        elif unknown[:1] != [name] if unknown else lookup.place and not lookup.doubts:
+        elif (
+            unknown[:1] != [name]
+            if unknown
+            else (lookup.place or lookup.tool != WEATHER) and not lookup.doubts
+        ):
             parts = tuple(Part(None, part.when) for part in parts)
-        result += (
-            amended([lookup], replace(reading, parts=parts), text, now)
-            if lookup.tool == WEATHER
-            else [lookup]
-        )
+        result += amended([lookup], replace(reading, parts=parts), text, now)
     return distinct(result)
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from chatbot.engine.tool import Context
-from chatbot.language.meaning import HERE, HOME, Unread
+from chatbot.language.meaning import HERE, HOME, PART_HOURS, Unread
 from chatbot.language.reading import read
 from chatbot.phrases import Problem
 from chatbot.weather.asking.lookup import WEATHER, Lookup
@@ -17,6 +17,7 @@ from chatbot.weather.services.outlook import DAY, hour_range
 from chatbot.weather.services.places import Place
 
 _EITHER_HALF = range(6, 10)  # Hours that people plan for in the morning and the evening alike.
+_SMALL_HOURS = 4
 _JUST_PASSED = 3  # Hours within which a time that has passed may well be the one meant.
 
 
@@ -120,12 +121,18 @@ def _with_hour(lookup: Lookup, now: dt.datetime) -> Lookup:
             late = late if late and _bounds(late)[0] <= clock else None
         elif end < clock and late and (_bounds(late)[1] >= clock or lookup.date):
             return _from_now(lookup.at(late), now)
+        elif lookup.time == "night" and clock < _SMALL_HOURS:  # Tonight is the night under way.
+            return lookup.at(f"{now:%H}:00-06:00")
         elif end >= clock:
             lookup = _from_now(lookup, now)
         elif not lookup.date:
             if clock - end < _JUST_PASSED and not late:
                 return replace(lookup, unsettled=True).doubting(_which_day(today, today + DAY))
             lookup = replace(lookup, date=today + DAY)
+            if (
+                lookup.either_half and not late and clock >= PART_HOURS["night"][0]
+            ):  # At night, "at 1" is soon.
+                return lookup.at(f"{int(start) % 12:02}{early[2:]}")
     if late and lookup.either_half and int(start or end) in _EITHER_HALF:
         return lookup.doubting(Unread("time", "", (early, late)))
     return replace(lookup, or_later=None, either_half=False)
