@@ -14,7 +14,7 @@ from chatbot.phrases import Problem
 from chatbot.plaintext import storable
 from chatbot.store.codec import PARTS
 from chatbot.store.records import NO_DETAILS, Details, Options, Status
-from chatbot.transfer.shapes import Count, Notes, Shown, Strict, Waiting
+from chatbot.transfer.shapes import Count, Shown, Strict
 from chatbot.transfer.tree import Parents, climb, holders
 from chatbot.transfer.version1 import upgraded
 
@@ -117,17 +117,10 @@ class MessageRecord(Strict):
             raise ValueError(f"these are not the parts of a {self.kind}")
         if self.parts and isinstance(result := self.parts[0], ToolResult):
             Shown.model_validate(result.data)
-            Notes.model_validate(result.call.notes)
             if not re.fullmatch("[A-Za-z0-9_-]{1,64}", result.name):
                 raise ValueError("no provider takes this name for a tool")
-        if self.parts and isinstance(question := self.parts[0], Question):
-            if not question.calls:
-                raise ValueError("no call waits for this question")
-            for notes in (question.notes, *(call.notes for call in question.calls)):
-                Notes.model_validate(notes)
-            for call in () if question.once else question.calls:
-                if call.name == question.tool:
-                    Waiting.model_validate(call.args)
+        if self.parts and isinstance(question := self.parts[0], Question) and not question.calls:
+            raise ValueError("no call waits for this question")
         return self
 
 

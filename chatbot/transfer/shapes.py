@@ -1,6 +1,5 @@
-"""The parts of a message that the store keeps as free JSON, but that tools and front ends rely on."""
+"""What the checks on both versions of the export share. A call's notes are checked by its tool, as it reads them."""
 
-import datetime as dt
 from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -13,26 +12,6 @@ class Strict(BaseModel):
     model_config = ConfigDict(strict=True)
 
 
-class Waiting(Strict):
-    """The arguments of a weather or date call that waits for a time or a place."""
-
-    place: str = ABSENT
-    date: str = ABSENT
-    end_date: str = ABSENT
-    time: str = ABSENT
-
-
-class Notes(Strict):
-    """What the weather and date tools keep with a call or a question."""
-
-    said: str = ABSENT
-    impossible: str = ABSENT
-    named_day: Annotated[tuple[str, Annotated[dt.date, Field(strict=False)]], Field(strict=False)] = ABSENT
-    unsaid_span: bool = ABSENT
-    asked: Waiting = ABSENT
-    unknown: list[str] = ABSENT
-
-
 class _Card(Strict):
     title: str
     lines: list[str]
@@ -42,7 +21,7 @@ class _Card(Strict):
 
 class _Source(Strict):
     title: str
-    url: str
+    url: str = ABSENT  # A passage of a document has none.
 
 
 class Shown(Strict):

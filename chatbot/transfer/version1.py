@@ -1,11 +1,12 @@
 """The checks on a message of a version 1 export, before it is upgraded."""
 
+from datetime import date
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
 from chatbot.store.version1 import Upgraded, upgrade
-from chatbot.transfer.shapes import ABSENT, Count, Notes, Shown, Strict
+from chatbot.transfer.shapes import ABSENT, Count, Shown, Strict
 
 
 class _File(Strict):
@@ -32,9 +33,13 @@ class _Data(Strict):
     footer: str = ABSENT
 
 
-class _Call(Notes):
+class _Call(Strict):
     name: str
     args: dict[str, Any]
+    said: str = ABSENT
+    impossible: str = ABSENT
+    named_day: Annotated[tuple[str, Annotated[date, Field(strict=False)]], Field(strict=False)] = ABSENT
+    unsaid_span: bool = ABSENT
 
     @model_validator(mode="after")
     def _grounded_arguments_are_text(self) -> Self:

@@ -181,18 +181,21 @@ def damaged(value, path=()):
         yield from damaged(value[key], (*path, key))
 
 
-@pytest.mark.parametrize("version", [1, 2])
-async def test_a_waiting_call_with_damaged_notes_is_refused(files, version):
-    call = {"id": "c", "name": "get_weather", "args": {}}
-    asking = {"missing": "time", "choices": [], "unknown": []}
+async def test_a_thread_that_cites_documents_comes_back(model, files, open_chat):
+    files.run("docs", "add", "notes", files.write("The password is mountain.", "note.txt"))
+    model.script(Reply(calls=[("search_docs", {"query": "password"})]), "Mountain [1].")
+    chat, there = open_chat(), {"CHATBOT_DB": str(files.folder / "there")}
+    assert "note.txt" in (await say(chat, "/docs notes", "What is the password?")).text
+    files.load(files.write(files.dump()), **there)
+    assert stored(open_chat(**there), chat.id) == stored(chat, chat.id)
+
+
+def test_a_waiting_call_of_version_1_with_a_damaged_note_is_refused(files):
+    call = {"name": "get_weather", "args": {}, "named_day": 5}
     question = {
-        1: {"content": "When?", "data": asking | {"calls": [call | {"named_day": 5}]}},
-        2: {
-            "parts": [
-                asking | {"type": "question", "text": "When?", "calls": [call | {"notes": {"named_day": 5}}]}
-            ]
-        },
-    }[version]
+        "content": "When?",
+        "data": {"missing": "time", "choices": [], "unknown": [], "calls": [call]},
+    }
     record = {
         "id": "5c4e3a10-0001-4000-8000-00000000c0de",
         "updated": 0,
