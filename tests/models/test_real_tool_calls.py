@@ -23,9 +23,8 @@ async def chat(open_chat, search):
     return chat
 
 
-async def test_its_reasoning_streams_apart_from_the_answer(chat):
-    await chat.say("/effort low")
-    await chat.say("/tools off")
+async def test_its_reasoning_streams_apart_from_the_answer(chat, open_chat):
+    chat = open_chat(**chat.env, CHATBOT_NO_TOOLS="true")
     events = await chat.say("What is 17+25? Think very briefly.")
     assert len(events.of("reasoning")) > 1
     assert "42" in events.text and "think>" not in events.text

@@ -102,9 +102,10 @@ async def test_an_emoji_split_across_chunks_is_whole(server, model_of):
 
 
 async def test_a_server_that_cannot_stream_still_answers(server, model_of):
-    message = {"role": "assistant", "content": "Whole.", "reasoning": "Brief."}
+    message = {"role": "assistant", "content": "Brief.</think>Whole."}
     server.answer_next(loopback.Reply({"choices": [{"message": message, "finish_reason": "stop"}]}))
-    assert [part.text for part in (await answer(model_of(server.env))).parts] == ["Brief.", "Whole."]
+    completion = await answer(model_of(server.env), pieces=(pieces := []))
+    assert list(completion.parts) == pieces == [Reasoning("Brief."), Text("Whole.")]
 
 
 @pytest.mark.parametrize(

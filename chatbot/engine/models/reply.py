@@ -62,9 +62,9 @@ class Reply:
     def add_text(self, text: str, last: bool = False) -> None:
         for kind, piece in self._tags.feed(self._whole(Text, text, last), last):
             if kind == "retract":
-                self._relabel(Text, Reasoning)
-                self.has_text, self.lacked_opening_tag = False, True
-                self._on_piece(Text("\n\n"))  # What was shown cannot be taken back, only set apart.
+                if self._relabel(Text, Reasoning):
+                    self.has_text, self.lacked_opening_tag = False, True
+                    self._on_piece(Text("\n\n"))  # What was shown cannot be taken back, only set apart.
             elif kind == "restore":
                 if self.ending != "complete":  # The closing tag may have been still to come.
                     continue
