@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from chatbot.store.transcript import all_entries
+from chatbot.store.transcript import all_entries, unsent_entries
 from chatbot.transfer.export import export
 from chatbot.transfer.json_files import json_contents
 from chatbot.transfer.merge import import_sources
@@ -53,7 +53,9 @@ def load(chat, data):
 def assert_shown_as_before(chat, version):
     for name, before in shown(version).items():
         if before["entries"]:
-            now = all_entries(chat.store, chat.bot.get(name))
+            stored = chat.bot.get(name)
+            unsent = [entry | {"branch": stored.branch} for entry in unsent_entries(chat.store, stored)]
+            now = [*all_entries(chat.store, stored), *unsent]
             pairs = zip(now, before["entries"], strict=True)
             assert [{key: new[key] for key in old} for new, old in pairs] == before["entries"]
 
