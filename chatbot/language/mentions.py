@@ -36,6 +36,7 @@ _ORIGIN_BEFORE, _ORIGIN_AFTER = (
     r"\b(?:from|out of|leav(?:e|ing)|live in) $",
     r"^(?:から|[を]?[#@の]*[出発]|に住|在住)",
 )
+_GONE_BY = "today|yesterday|last|ago|今日|[昨先前]|きのう|おととい"
 _CLAUSE_END = r"[.,;!?。、] ?|\bbut\b|けど"
 _CALLED_OFF = r"\b(?:not|cancel+ed|skip\w*|instead)\b|n't|'s off\W*$|(?<!が)な[いく]|中止|やめ|キャンセル"
 # What makes the place of an aside the place of the question.
@@ -105,7 +106,7 @@ def taken_back(sentence: Sentence, said: list[Mention]) -> tuple[list[tuple[int,
         history = is_past(sentence.text[: turn.start()]) and not is_past(sentence.text)
         for earlier in (m for m in said if m.end <= turn.start()):
             if any(_rival(sentence, earlier, other) for other in later) or (
-                history and earlier.slot == "day"
+                history and earlier.slot == "day" and has(_GONE_BY, _words(sentence, earlier))
             ):
                 dropped.add(earlier)
     places = [m for m in said if m.slot == "place" and m not in dropped]
@@ -126,7 +127,7 @@ def taken_back(sentence: Sentence, said: list[Mention]) -> tuple[list[tuple[int,
 
 
 def is_in_passing(sentence: Sentence, place: Mention, alone: bool) -> bool:
-    """Whether the place may be something other than where the weather is wanted. `alone`: no other is named."""
+    """Whether the weather may not be wanted for it. Unless it is the one place named, only a negation counts."""
     before, after = sentence.rest[: place.start], sentence.rest[place.end :]
     start = max((turn.end() for turn in re.finditer(_CLAUSE_END, before)), default=0)
     end = place.end + len(re.split(_CLAUSE_END, after)[0])

@@ -58,6 +58,10 @@ def pair_up(
     named = tuple(dict.fromkeys(_words(sentence, m) for m in places))
     if any(is_in_passing(sentence, m, len(places) == 1) for m in places if _words(sentence, m) != HOME):
         rivals.append(Unread("place", "", named))
+    for slot in ("day", "time"):
+        same = [m for m in said if m.slot == slot]
+        if len(same) > 1 and any(is_in_passing(sentence, m, alone=False) for m in same):
+            rivals.append(Unread(same[0].slot, "", tuple(_words(sentence, m) for m in same)))
     parts = list(dict.fromkeys(parts))
     return (_with_counterpart(parts, now.date()) if compares else parts), rivals
 

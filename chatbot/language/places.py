@@ -113,6 +113,14 @@ def says_then(text: str) -> bool:
     )
 
 
+def says_too(text: str) -> bool:
+    """Whether the text carries on from the last question: "and the weather in Kobe?"."""
+    return has(
+        r"^and\b|\b(?:what about|how about|too|also|as well)\b|^(?:じゃあ|では|あと)|(?:天気|予報)も",
+        fold(text[:LONGEST]),
+    )
+
+
 def says_here(text: str) -> bool:
     return has(
         r"\b(?:here|outside)\b|ここ(?!\d)|こっち|こちら|この(?:辺|あたり)|現在地|(?<![一-鿿])外(?![一-鿿])",

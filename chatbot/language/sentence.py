@@ -128,6 +128,8 @@ _SPELLINGS: tuple[tuple[str, str | Callable[[Match], str]], ...] = (
     (r"\b(\d\d) hundred(?: hours)?\b", r"\1:00"),
     (r"\b([01]\d|2[0-3]) ?([0-5]\d) ?(?:hours|hrs)\b(?! (?:ago|from|later))", r"\1:\2"),
     (r"(?<=\d) more(?= (?:minute|hour|day|week))|\banother (?=\d)", ""),
+    (r"(?<=[日間分月])(?:[くぐ]らい|ほど|程度?)(?=[後前先]|あと|した|[経た]っ)", ""),
+    (r"(?<=\d)(/\d\d?) ?- ?(?=\d\d?/)", r"\1~"),
     (r"半時間", "30分"),
     (r"(?<=\bin )(\d\d?)h(\d\d)\b", r"\1 hours \2 minutes"),
     (r"(?:(?<=[分日間月年])(?:[経た](?:ったら|つと)|したら))", "後"),

@@ -183,6 +183,16 @@ def take_times(sentence: Sentence, *, bare_numbers: bool = False) -> Times:
         if has(_FROM, _shape(hours)) and named[0][1] != "night":
             return Times((_written(hours_of[0] * 60),), until="24:00")
     found = sorted(named + [(clock.match.start(), _written(clock.minutes)) for clock in read])
+    if (
+        len(found) == 2
+        and has(_FROM_TO, _shape(hours))
+        and not has("@", hours.partition("#")[2].rpartition("#")[0])
+    ):
+        (_, since), (_, till) = found  # "From noon till evening."
+        since = _written(PART_HOURS[since][0] * 60) if since in PART_HOURS else since
+        till = _closing(min(PART_HOURS[till][1], 24) * 60) if till in PART_HOURS else till
+        if ":" in since and ":" in till:
+            return Times((since,), until=till)
     times = tuple(dict.fromkeys(time for _, time in found))
     if says_now and (
         not times or (has(r"#,? (?:and|or|vs|than)\b|#(?:と|より)", sentence.rest) and len(times) == 1)

@@ -23,7 +23,8 @@ _ALWAYS: tuple[tuple[Slot, str], ...] = (
     ("day", r"@+の?(?:[前後]半|半ば|中[頃旬]|[上下初]旬|初め|頭|終わ?り|末|明け|[前後次翌]の?[週月]|以[降前]|平日)"
             r"|\d+(?:週|[かヶ]?月|年|(?<!泊\d)日)|(?:やの|[次前]の|(?<![一-鿿])[月火水木金土])@+"),
     ("day", r"\b(?:next|last|previous) @+|@+ (?:next|after|before)(?=[?,. ]*$)"
-            r"|\b\d+th\b(?! (?:floor|time|half|birthday|thing))|\d[、,~-]@+"),
+            r"|\b\d+th\b(?! (?:floor|time|half|birthday|thing))|\d[、,~-]@+|@+[、,~-]\d+(?![\d:時])|@+から@+に(?!かけ)"
+            r"|@+の[春夏秋冬]"),
     ("time", rf"{OTHERS_TIME}|\d+ hours|\d時間|(?<![\d.-])(?<!above )(?<!below )(?<!over )(?<!under )(?<!than )"
              r"\d[\d:]*(?=[,?!.。]|$| (?:in|on|at|or) | ?[@#]|時)"),
     ("place", r"\b(?:every|any|some|else)where\b|\bcities\b|どこ[かがで?]|どこ$|全国|各地"),

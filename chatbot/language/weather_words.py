@@ -93,7 +93,8 @@ _HOW_IS = (
 _NEXT = (
     r"\bnext (?:rain|snow|sun|dry|warm|time)|\bwhen\b.*\b(?:next|again)\b(?! [\d@])|\bany ?time soon|\bcoming up\b|どの日"
     r"|何曜|直近"
-    r"|\bhow long (?:until|till|before)|\b(?:which|what|best|\w+est) day\b|(?:次|つぎ|今度|こんど)[にの、はい雨雪晴]|あと何日"
+    r"|\bhow long (?:until|till|before)|\b(?:which|what|best|\w+est) day\b"
+    r"|(?:次|つぎ|今度|こんど)(?:に|[の、は]?[い雨雪晴降])|あと何日"
 )
 _SPELLS: dict[WeatherTopic | None, WeatherTopic] = {
     "rain": "next_rain",
@@ -123,7 +124,7 @@ WEATHER_WORD = "|".join(
     )
 )
 UNITS: dict[Units, str] = {
-    "km/h": r"\bk(?:m/?|p)h\b|\b(?:km|kilomet\w+) (?:per|an|1) hour|時速何?キロ|キロ毎時",
+    "km/h": r"\bk(?:m/?|p)h\b|\b(?:km|kilomet\w+) (?:per|an|1) hour|時速(?!何?マイル)(?:何?キロ)?|キロ毎時",
     "m/s": r"\bm/s\b|\bmet(?:er|re)s (?:per|a) 2th|秒速|何メートル|メートル毎秒",
     "knots": r"\bknots?\b|ノット",
     "imperial": r"\b(?:fahrenheit|imperial|mph|inch(?:es)?|miles (?:per|1) hour)\b|(?:°|(?<=\bin )|(?<=\d)|(?<=degrees ))f\b"
@@ -195,7 +196,7 @@ def weather_topic(sentence: Sentence, without_places: str) -> WeatherTopic | Non
         (
             topic
             for topic, pattern in _TOPICS
-            if has(pattern, words) and not has("kelvin|水温", without_places)
+            if has(pattern, words) and not has("kelvin|ケルビン|水温", without_places)
         ),
         None,
     )

@@ -57,7 +57,7 @@ def take_when(
 
 def open_offset(text: str) -> str | None:
     """The 2時間後 of a follow-up, which may count from now or from the moment in hand."""
-    found = re.search(r"(?<!から|らに)(?<![\dの])\d+(?:時間半?|日|週間)後", Sentence(text).text)
+    found = re.search(r"(?<!から|らに)(?<![\dの])\d+(?:時間半?|日|週間)(?:後|あと|先)", Sentence(text).text)
     return found[0] if found else None
 
 

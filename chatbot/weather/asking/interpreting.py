@@ -7,7 +7,7 @@ from itertools import groupby, islice
 
 from chatbot.engine.tool import Context
 from chatbot.language.meaning import DAILY_TOPICS, HERE, Reading, Unread, When
-from chatbot.language.places import places_named, says_here, says_then, says_there
+from chatbot.language.places import places_named, says_here, says_then, says_there, says_too
 from chatbot.language.reading import read, read_when
 from chatbot.language.replies import is_aside
 from chatbot.language.when import open_offset
@@ -86,7 +86,8 @@ def _leans_on_them(reading: Reading, text: str) -> bool:
         return False
     if reading.weather_topic in SPELLS:
         return False
-    return bool(when.times or reading.weather_topic or reading.units or reading.comparison or says_then(text))
+    partial = when.times or reading.weather_topic or reading.units or reading.comparison
+    return bool(partial) or says_then(text) or says_too(text)
 
 
 def _turns_before(context: Context, prompt: Message) -> list[list[Message]]:

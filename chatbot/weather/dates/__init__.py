@@ -1,6 +1,7 @@
 """get_date: the clock and the calendar. Under the guard its answer is shown as it is, so it echoes no argument."""
 
 import datetime as dt
+import re
 from typing import Annotated, Any
 
 from chatbot.engine.tool import Result
@@ -72,7 +73,7 @@ async def get_date(args: DateArgs, ctx: Scene) -> Result:
     }
     answer = capitalized(words.say(ctx.lang))
     own_clock = not (place or ctx.settings.layers["option"].get("CHATBOT_TIMEZONE"))
-    if own_clock and (args.topic == "days" or nearby_day(first, today)) and "UTC" not in answer:
+    if own_clock and (args.topic == "days" or nearby_day(first, today)) and not re.search("UTC|\n", answer):
         answer += Phrase(f" ({_zone(now)})", f"（{_zone(now)}）").say(
             ctx.lang
         )  # The asker may be in another.
