@@ -7,6 +7,7 @@ The added delay is a turn's whole time less that second. Callers, model and data
 
 import argparse
 import json
+import os
 import random
 import re
 import sys
@@ -16,6 +17,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, field
 from http.client import HTTPConnection, HTTPException
+from pathlib import Path
 from statistics import quantiles
 from typing import Any
 
@@ -105,6 +107,11 @@ class PageCaller(Caller):
         return view["entries"][-1]["content"]
 
 
+def cpu_seconds(pid: int) -> float:
+    user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+
 def measure(database: str, conversations: int, turns: int, kind: type[Caller]) -> list[Row]:
     with rig.set_up(database) as bench:
         bench.model.delay, bench.model.responder = MODEL_SECONDS, respond
@@ -117,10 +124,12 @@ def measure(database: str, conversations: int, turns: int, kind: type[Caller]) -
                 sys.exit(alone.errors[0])
 
             callers = [kind(port, f"caller{number}") for number in range(conversations)]
+            cpu_before = cpu_seconds(server.pid)
             together, start = threading.Barrier(conversations), time.perf_counter()
             with ThreadPoolExecutor(conversations) as pool:
                 list(pool.map(lambda caller: caller.converse(turns, together), callers))
             elapsed = time.perf_counter() - start
+            cpu = cpu_seconds(server.pid) - cpu_before
             wrong = sum(caller.wrong_turns(turns) for caller in callers)
             memory = rig.peak_megabytes(server.pid)
 
@@ -133,6 +142,7 @@ def measure(database: str, conversations: int, turns: int, kind: type[Caller]) -
         ("Lost or crossed turns", f"{wrong} of {conversations * turns:,}", *at_most(wrong, 0)),
         ("Peak memory", f"{memory:.0f} MB", *at_most(memory, 400, " MB")),
         ("Turns a second", f"{len(added) / elapsed:.0f}"),
+        ("The server's CPU time for a turn", ms(cpu / (conversations * turns))),
         ("Most at the model at once", str(bench.model.most_at_once)),
         ("Added delay, alone", ms(alone.seconds[-1] - MODEL_SECONDS)),
         ("Added delay, p95", ms(quantiles(added, n=20, method="inclusive")[-1]) if added[1:] else "none"),

@@ -46,27 +46,30 @@ def body_cost(bench: rig.Rig, value: bytes, size: int) -> str:
 
 def thread_costs(bench: rig.Rig, turns: int) -> dict[str, str]:
     env, chance = bench.fresh(), random.Random(0)
-    for name in ("kept", "deleted"):
-        said = [{"role": role, "content": rig.prose(chance, 1000)} for role in ("user", "assistant") * turns]
-        path = Path(env["HOME"], f"{name}.json")
-        path.write_text(json.dumps({"messages": said}))
-        rig.run([*rig.CHATBOT, "import", str(path)], env)
+    said = [{"role": role, "content": rig.prose(chance, 1000)} for role in ("user", "assistant") * turns]
+    path = Path(env["HOME"], "thread.json")
+    path.write_text(json.dumps({"messages": said}))
+    rig.run([*rig.CHATBOT, "import", str(path)], env)
     with serving(env) as (http, _):
-        thread = next(each["id"] for each in http.get("/api/threads").json() if each["turns"] == turns)
+        short, thread = (each["id"] for each in http.get("/api/threads").json())
         address = f"/api/page/threads/{thread}"
-        view = json.loads(http.get(address).text.removeprefix("data:"))
+
+        def view(thread: str) -> Any:
+            return json.loads(http.get(f"/api/page/threads/{thread}").text.removeprefix("data:"))
 
         def timed(**query: Any) -> str:
             return ms(median(http.get(address, params=query).elapsed.total_seconds() for _ in range(9)))
 
-        costs = {"open it": timed(), "ask for news, when there is none": timed(version=view["version"])}
+        def delete(thread: str) -> httpx2.Response:
+            return http.post("/api/page/delete", json={"thread": thread, "seen": view(thread)["head"]})
+
+        costs = {"open it": timed(), "ask for news": timed(version=view(thread)["version"])}
         for name, request in {
-            "an export": lambda: http.get(f"{address}/export?format=md"),
-            "its deletion": lambda: http.post(
-                "/api/page/delete", json={"thread": thread, "seen": view["head"]}
-            ),
+            "a short thread beside it is deleted": lambda: delete(short),
+            "it is exported": lambda: http.get(f"{address}/export?format=md"),
+            "it is deleted": lambda: delete(thread),
         }.items():
-            costs[f"longest pause in another answer during {name}"] = ms(longest_pause(bench, http, request))
+            costs[f"pause in another answer while {name}"] = ms(longest_pause(bench, http, request))
         return costs
 
 
