@@ -101,6 +101,15 @@ def test_a_dropped_connection_keeps_the_partial_answer_and_frees_the_thread(site
     assert site.chat("Go on", thread).status == "answered"
 
 
+def test_callers_that_leave_in_a_rush_of_words_cause_no_traceback(serve, model):
+    model.responder = lambda *_: Reply("x" * 2000, chunk_size=1)
+    server = serve()
+    for _ in range(5):
+        with server.stream("Hello") as response:
+            next(read_events(response))
+    assert "Traceback" not in server.stop()
+
+
 def test_stopping_the_server_ends_its_streams_and_keeps_their_answers(serve, model, chatbot):
     model.script(Reply("Half", hold=threading.Event()))
     server = serve()

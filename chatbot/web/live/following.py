@@ -2,19 +2,18 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterable
+from collections.abc import AsyncIterator
 from contextlib import suppress
-from typing import Annotated
 
-from fastapi import APIRouter, Depends
-from fastapi.sse import EventSourceResponse, ServerSentEvent
+from fastapi import APIRouter, Response
 
-from chatbot.events import dump_json
+from chatbot.parts import Json
 from chatbot.phrases import Problem
 from chatbot.web.live.view import View
 from chatbot.web.live.window import FromPage
 from chatbot.web.refusal import Refusal
 from chatbot.web.routes.reading import Count
+from chatbot.web.sse import event_stream
 
 _FRAME_SECONDS = 0.03
 _DATABASE_SECONDS = 0.25
@@ -22,23 +21,22 @@ _DATABASE_SECONDS = 0.25
 router = APIRouter()
 
 
-# A dependency, because it runs while a refusal can still have its own status.
-async def _view(
+@router.get("/threads/{thread}")
+async def follow(
     thread: str, window: FromPage, version: str = "", last: Count = 50, first: Count | None = None
-) -> View:
+) -> Response:
+    """Sends the thread unless it is still at `version`, and then each change for as long as it is being answered."""
     view = View(window, thread, last, first, version)
     view.refresh()
-    return view
+    return event_stream(_changes(view))
 
 
-@router.get("/threads/{thread}", response_class=EventSourceResponse)
-async def follow(view: Annotated[View, Depends(_view)]) -> AsyncIterable[ServerSentEvent]:
-    """Sends the thread unless it is still at `version`, and then each change for as long as it is being answered."""
+async def _changes(view: View) -> AsyncIterator[list[Json]]:
     read_at, steps = time.monotonic(), view.progress.steps
     with suppress(Problem, Refusal):  # The page asks again at once, and that request is told why.
         while True:
             if change := view.change():
-                yield ServerSentEvent(raw_data=dump_json(change))
+                yield [change]
             if not view.busy:
                 return
             await asyncio.sleep(_FRAME_SECONDS if view.progress.turn else _DATABASE_SECONDS)

@@ -1,18 +1,18 @@
 """The turns of `chatbot ask --server`. Only the owner may call these."""
 
 import asyncio
-from collections.abc import AsyncIterable, AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Response
-from fastapi.sse import EventSourceResponse, ServerSentEvent
+from fastapi.sse import EventSourceResponse
 from pydantic import AfterValidator, Base64Bytes, BaseModel, Field
 
 from chatbot.conversation import Chatbot, Conversation
 from chatbot.conversation.errands import exit_status, run_errand
 from chatbot.errand import Action, Errand, pack_event
-from chatbot.events import Done, Event, dump_json
+from chatbot.events import Done, Event
 from chatbot.parts import File, Json
 from chatbot.phrases import UsageProblem
 from chatbot.plaintext import storable
@@ -20,6 +20,7 @@ from chatbot.web.caller import Caller, Calling
 from chatbot.web.refusal import Refusal
 from chatbot.web.routes.bodies import JsonRoute
 from chatbot.web.routes.streaming import THREAD_HEADER
+from chatbot.web.sse import event_stream, until_done
 from chatbot.web.turns import stop
 
 router = APIRouter(prefix="/api/ask", include_in_schema=False, route_class=JsonRoute)
@@ -100,8 +101,8 @@ async def room(choices: Choices, caller: Calling) -> Json:
         return {"sees": sees, "room": tokens, "thread": conversation.id if kept else None}
 
 
-# A dependency starts the turn, because it runs while a refusal can still have its own status.
-async def _start(order: Order, caller: Calling, response: Response) -> AsyncIterator[asyncio.Queue[Json]]:
+# A dependency starts the turn, because it lasts until the response has ended.
+async def _start(order: Order, caller: Calling) -> AsyncIterator[Response]:
     errand = Errand(
         order.action, order.text, tuple(file.as_part() for file in order.files), order.answer_schema
     )
@@ -116,16 +117,12 @@ async def _start(order: Order, caller: Calling, response: Response) -> AsyncIter
 
     async with _opened(order, caller, pack) as conversation:
         turn = caller.turns.start(conversation, lambda conversation: run_errand(conversation, errand))
-        response.headers[THREAD_HEADER] = conversation.id
         try:
-            yield events
+            yield event_stream(until_done(events), {THREAD_HEADER: conversation.id})
         finally:
             stop(turn)  # Still running only if the client has left.
 
 
 @router.post("", response_class=EventSourceResponse, max_body_size=_BODY_BYTES)
-async def ask(events: Annotated[asyncio.Queue[Json], Depends(_start)]) -> AsyncIterable[ServerSentEvent]:
-    event: Json = {}
-    while event.get("type") != Done.type:
-        event = await events.get()
-        yield ServerSentEvent(raw_data=dump_json(event))
+async def ask(stream: Annotated[Response, Depends(_start)]) -> Response:
+    return stream
