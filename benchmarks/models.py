@@ -23,7 +23,7 @@ CHUNKS = 10_000
 LONG = Request("", [Utterance("user", (Text("long"),))])
 
 
-def serve(found: "multiprocessing.Queue[dict[str, dict[str, str]]]") -> None:
+def serve(found: multiprocessing.Queue[dict[str, dict[str, str]]]) -> None:
     with ModelServer() as openai, ClaudeServer() as claude:
         for server in (openai, claude):
             server.responder = lambda said, _: Reply(

@@ -81,7 +81,7 @@ def set_up(database: str) -> Iterator[Rig]:
 
 
 @contextmanager
-def running(env: Env, *args: str) -> Iterator["subprocess.Popen[str]"]:
+def running(env: Env, *args: str) -> Iterator[subprocess.Popen[str]]:
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([*CHATBOT, *args], env=env, encoding="utf-8", **pipes) as process:
         try:
@@ -91,7 +91,7 @@ def running(env: Env, *args: str) -> Iterator["subprocess.Popen[str]"]:
 
 
 @contextmanager
-def watched(process: "subprocess.Popen[str]") -> Iterator[None]:
+def watched(process: subprocess.Popen[str]) -> Iterator[None]:
     """Ends a process that hangs, and so the read that is waiting for it."""
     watchdog = threading.Timer(PATIENCE, process.kill)
     watchdog.start()
@@ -104,7 +104,7 @@ def watched(process: "subprocess.Popen[str]") -> Iterator[None]:
 class Chat:
     """Types into a running `chatbot --json`."""
 
-    def __init__(self, process: "subprocess.Popen[str]") -> None:
+    def __init__(self, process: subprocess.Popen[str]) -> None:
         self.process = process
         self.thread = ""
         self._chance = random.Random(1)
@@ -167,5 +167,5 @@ def report(header: Row, rows: Sequence[Row]) -> int:
     widths = [max(map(len, column)) for column in columns]
     head, *body = zip(*columns, strict=True)
     for row in (head, ["-" * width for width in widths], *body):
-        print("|", " | ".join(map(str.ljust, row, widths)), "|")
+        print("|", " | ".join(map(str.ljust, row, widths, strict=False)), "|")
     return int(any("missed" in row for row in rows))

@@ -67,7 +67,7 @@ def _check_proxies() -> None:
         if scheme in ("http", "https", "all"):
             try:
                 httpx2.Proxy(proxy if "://" in proxy else f"http://{proxy}")
-            except (ValueError, httpx2.InvalidURL):
+            except ValueError, httpx2.InvalidURL:
                 name = f"{scheme.upper()}_PROXY"
                 raise UsageProblem(
                     f"{name} is not a usable proxy. Write it as http://, https:// or socks5://host:port.",

@@ -129,5 +129,5 @@ class Usage:
     cache_written: int = 0  # Of `input`: written to it.
     reasoning: int = 0  # Of `output`.
 
-    def __add__(self, other: "Usage") -> "Usage":
+    def __add__(self, other: Usage) -> Usage:
         return Usage(**{name: count + getattr(other, name) for name, count in vars(self).items()})

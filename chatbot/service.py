@@ -6,7 +6,7 @@ import math
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar, cast
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, cast
 from urllib.parse import urlsplit
 
 from async_lru import alru_cache
@@ -28,7 +28,6 @@ CACHE_ENTRIES = 256
 
 TRY_LATER = Phrase("Try again later.", "しばらくしてからもう一度お試しください。")
 
-Shape = TypeVar("Shape", bound=BaseModel)
 Pairs = tuple[tuple[str, str | int], ...]
 
 
@@ -60,7 +59,7 @@ class Pool:
     def __init__(self) -> None:
         self._clients: dict[tuple[str, str], httpx2.AsyncClient] = {}
 
-    def client(self, url: str) -> "httpx2.AsyncClient":
+    def client(self, url: str) -> httpx2.AsyncClient:
         import httpx2
 
         from chatbot.network import client_options
@@ -94,7 +93,7 @@ class Client:
         """What the user can do to be allowed more requests, if anything."""
         return Phrase("", "")
 
-    async def fetch(self, call: Call, shape: type[Shape]) -> Shape:
+    async def fetch[Shape: BaseModel](self, call: Call, shape: type[Shape]) -> Shape:
         """Equal calls share one request. Failures are not kept."""
         return cast(Shape, await self._cache(call, shape))
 

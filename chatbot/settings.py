@@ -32,7 +32,7 @@ class Settings:
     layers: Mapping[Source, Mapping[str, str]] = field(repr=False)  # Strongest first. Holds keys.
     env_encoding: str | None = None  # Unless it is UTF-8.
 
-    def with_options(self, options: Mapping[str, str | None]) -> "Settings":
+    def with_options(self, options: Mapping[str, str | None]) -> Settings:
         """These on top, as if typed on the command line. A blank value changes nothing."""
         return replace(self, layers={**self.layers, "option": {**self.layers["option"], **_filled(options)}})
 
@@ -148,7 +148,7 @@ class Settings:
     def context_tokens(self) -> int | None:
         return self.count("CHATBOT_CONTEXT_TOKENS", least=200)
 
-    def for_visitors(self) -> "Settings":
+    def for_visitors(self) -> Settings:
         """Without the home town and the locale, which would tell where the owner is."""
         layers = {
             source: {name: value for name, value in values.items() if name != "CHATBOT_LOCATION"}

@@ -78,7 +78,8 @@ def test_the_example_file_sets_nothing_and_lists_each_of_the_chatbots_own_settin
     example = (root / ".env.example").read_text("utf-8")
     source = "".join(path.read_text("utf-8") for path in (root / "chatbot").rglob("*.py"))
     assert load(example).layers["file"] == {}
-    assert set(re.findall(r'"(CHATBOT_\w+)"', source)) <= set(re.findall(r"\w+", example))
+    unlisted = set(re.findall(r'"(CHATBOT_\w+)"', source)) - set(re.findall(r"\w+", example))
+    assert unlisted == {"CHATBOT_ALLOW"}  # Only --allow sets it: a file must not approve calls.
 
 
 @pytest.mark.parametrize("zone", ["America/New_York", "america/new york", "Ａｍｅｒｉｃａ／Ｎｅｗ＿Ｙｏｒｋ"])

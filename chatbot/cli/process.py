@@ -6,13 +6,11 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from chatbot.cli.deferring import defer_generated_types
 from chatbot.settings import Settings
 
 
 @contextmanager
 def loading_engine(settings: Settings) -> Iterator[None]:
-    defer_generated_types()
     # It warns of a refused schema as well as raising, and Python would print that in the middle of the chat.
     warnings.filterwarnings("ignore", category=UserWarning, module=r"langchain_openai\.chat_models\.base")
     interval = sys.getswitchinterval()

@@ -101,7 +101,7 @@ class Chatbot:
         finally:
             self.store.close()
 
-    def _build_engine(self, tools: Tools) -> "Engine":
+    def _build_engine(self, tools: Tools) -> Engine:
         from chatbot.toolbox import build_engine
 
         return build_engine(self.settings, self.store, tools)

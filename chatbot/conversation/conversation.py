@@ -193,7 +193,7 @@ class Conversation:
             self._store.fork(thread, self.history.turn(thread.turns if keep is None else keep)[-1].id, fork)
         self.open(fork)
 
-    async def steps(self, turn: int | None = None) -> "list[Step]":
+    async def steps(self, turn: int | None = None) -> list[Step]:
         number = self.thread.turns if turn is None else turn
         path = self._store.messages.path(self.history.turn(number)[-1].id)
         return await (await self._loader.engine()).steps(path, number)
@@ -262,7 +262,7 @@ class Conversation:
 
         return export(self._store, [self.thread], format, self.settings.lang)
 
-    async def tools(self) -> "list[tuple[Tool, bool]]":
+    async def tools(self) -> list[tuple[Tool, bool]]:
         """Every tool that the settings allow, and whether this thread has it on."""
         return await (await self._loader.engine()).tools(self.settings, self.thread, self.notify)
 
@@ -316,7 +316,7 @@ class Conversation:
         head: Message,
         waiting: Thread | None = None,
         *,
-        state: "State | None" = None,
+        state: State | None = None,
         schema: Json | None = None,
         again: bool = False,
     ) -> Outcome:

@@ -18,13 +18,13 @@ WarmUp = Callable[[], None]
 
 
 class Loader:
-    def __init__(self, build: Callable[[], "Engine"], surround: Surround | None) -> None:
+    def __init__(self, build: Callable[[], Engine], surround: Surround | None) -> None:
         self._build = build
         self._surround = surround or nullcontext
         self._engine: Future[Engine] | None = None
         self._tasks: set[asyncio.Task[None]] = set()
 
-    def start(self, model: ModelChoice | None = None, warm_up: WarmUp | None = None) -> "Future[Engine]":
+    def start(self, model: ModelChoice | None = None, warm_up: WarmUp | None = None) -> Future[Engine]:
         """A caller that has time to spare passes its own `warm_up`, and the tools then warm up too."""
         if self._engine is None or (self._engine.done() and self._engine.exception()):
             self._engine = Future()
@@ -32,11 +32,11 @@ class Loader:
             threading.Thread(target=self._load, args=(self._engine, model, warm_up), daemon=True).start()
         return self._engine
 
-    async def engine(self, model: ModelChoice | None = None) -> "Engine":
+    async def engine(self, model: ModelChoice | None = None) -> Engine:
         loading = self.start(model)
         return loading.result() if loading.done() else await asyncio.wrap_future(loading)
 
-    async def model(self, choice: ModelChoice) -> "Model":
+    async def model(self, choice: ModelChoice) -> Model:
         return (await (await self.engine(choice)).modelled(choice)).model
 
     def start_task(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
@@ -55,7 +55,7 @@ class Loader:
         if self._engine and self._engine.done() and not self._engine.exception():
             await self._engine.result().aclose()
 
-    def _load(self, loaded: "Future[Engine]", model: ModelChoice | None, warm_up: WarmUp | None) -> None:
+    def _load(self, loaded: Future[Engine], model: ModelChoice | None, warm_up: WarmUp | None) -> None:
         try:
             with self._surround():
                 engine = self._build()

@@ -77,7 +77,7 @@ def _front_matter(text: str, file: str) -> dict[str, Any]:
     try:
         # BaseLoader leaves every value as text, so that `effort: off` is not False.
         given = yaml.load(re.sub("：[ \u3000]*", ": ", text), yaml.BaseLoader) or {}
-    except (yaml.YAMLError, RecursionError):
+    except yaml.YAMLError, RecursionError:
         given = None
     if not isinstance(given, dict):
         raise refusal(

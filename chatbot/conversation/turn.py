@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Generator
 from functools import partial, wraps
-from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
+from typing import Any, Concatenate, Protocol
 
 from chatbot.conversation.reporting import reader
 from chatbot.events import Done, Event, Outcome
@@ -15,10 +15,6 @@ class _Attempting(Protocol):
 
     @property
     def attempt(self) -> Callable[[Awaitable[Outcome | None]], Awaitable[Outcome]]: ...
-
-
-P = ParamSpec("P")
-Owner = TypeVar("Owner", bound=_Attempting)
 
 
 class Turn:
@@ -53,7 +49,7 @@ class Turn:
             await asyncio.wait([task])
 
 
-def streamed(
+def streamed[Owner: _Attempting, **P](
     action: Callable[Concatenate[Owner, P], Coroutine[Any, Any, Outcome]],
 ) -> Callable[Concatenate[Owner, P], Turn]:
     @wraps(action)

@@ -40,15 +40,15 @@ class Responder(Protocol):
     @property
     def window(self) -> int: ...
 
-    def is_plain(self, run: "Run") -> bool:
+    def is_plain(self, run: Run) -> bool:
         """Whether the interpreter words this turn's answer."""
 
-    async def answer(self, run: "Run", stream: Stream, may_call: bool) -> tuple[Completion, Details]: ...
+    async def answer(self, run: Run, stream: Stream, may_call: bool) -> tuple[Completion, Details]: ...
 
-    async def choose(self, run: "Run", instructions: str, extra: Sequence[Function]) -> tuple[Calls, Details]:
+    async def choose(self, run: Run, instructions: str, extra: Sequence[Function]) -> tuple[Calls, Details]:
         """Calls among the run's tools and `extra`, with nothing shown."""
 
-    async def consult(self, run: "Run", instructions: str, functions: Sequence[Function]) -> Calls | None:
+    async def consult(self, run: Run, instructions: str, functions: Sequence[Function]) -> Calls | None:
         """A model's calls among `functions`, for a tool that wants a second opinion."""
 
 

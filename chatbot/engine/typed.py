@@ -4,7 +4,7 @@ import asyncio
 import inspect
 import json
 from collections.abc import Awaitable, Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, ValidationError, create_model
 from pydantic.json_schema import GenerateJsonSchema
@@ -15,7 +15,6 @@ from chatbot.parts import Json, ToolCall
 from chatbot.phrases import Phrase, Problem, UsageProblem
 from chatbot.plaintext import one_line
 
-Args = TypeVar("Args", bound=BaseModel)
 _FUNCTION_SECONDS = 300
 
 
@@ -38,7 +37,7 @@ def function_of(name: str, description: str, args: type[BaseModel]) -> Function:
     return Function(name, description, {key: value for key, value in schema.items() if key != "title"})
 
 
-def typed_tool(
+def typed_tool[Args: BaseModel](
     name: str,
     description: str,
     args: type[Args],
@@ -55,7 +54,7 @@ def typed_tool(
     return Tool(function_of(name, description, args), checked, labelled, **traits)
 
 
-def parse(args: type[Args], call: ToolCall) -> Args:
+def parse[Args: BaseModel](args: type[Args], call: ToolCall) -> Args:
     try:
         return args.model_validate(call.args)
     except ValidationError as error:

@@ -26,7 +26,7 @@ def read_bytes(
         check_size(name, status.st_size, most)
         with path.open("rb") as file:
             data = file.read(first or (most + 1 if stat.S_ISFIFO(status.st_mode) else status.st_size))
-    except (FileNotFoundError, ValueError):
+    except FileNotFoundError, ValueError:
         raise refusal(
             name, "does not exist. Check the path.", "が見つかりません。パスを確認してください。"
         ) from None

@@ -26,7 +26,7 @@ class Rules(NamedTuple):
     files: tuple[tuple[str, tuple[_Rule, ...]], ...] = ()
 
     @classmethod
-    def above(cls, folder: Path) -> "Rules":
+    def above(cls, folder: Path) -> Rules:
         """Those from the rest of the folder's repository. None apply to an ignored folder that is asked for."""
         rules = cls()
         top = next((each for each in (folder, *folder.parents) if os.path.lexists(each / ".git")), None)
@@ -38,7 +38,7 @@ class Rules(NamedTuple):
                 return cls()
         return rules
 
-    def within(self, folder: Path) -> "Rules":
+    def within(self, folder: Path) -> Rules:
         rules = self
         if os.path.lexists(git := folder / ".git"):
             rules = rules._with(folder, _personal_file())._with(folder, _shared_folder(git) / "info/exclude")
@@ -53,7 +53,7 @@ class Rules(NamedTuple):
                     return ignores
         return False
 
-    def _with(self, start: Path, file: Path) -> "Rules":
+    def _with(self, start: Path, file: Path) -> Rules:
         try:
             lines = (
                 os.fsdecode(file.read_bytes()).removeprefix("\ufeff").splitlines() if file.is_file() else []

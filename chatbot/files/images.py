@@ -52,7 +52,7 @@ def read_image(data: bytes, name: str) -> tuple[File, tuple[Phrase, ...]]:
     return file, (first,) if several else ()
 
 
-def as_file(image: "Image", name: str, *, lossless: bool) -> File:
+def as_file(image: Image, name: str, *, lossless: bool) -> File:
     """Only the pixels are copied, so no kind of metadata can come along."""
     from PIL import Image
 
@@ -73,7 +73,7 @@ def as_file(image: "Image", name: str, *, lossless: bool) -> File:
     return File.of(name, "image/jpeg", jpeg.getvalue())
 
 
-def _fitted(image: "Image") -> tuple[int, int]:
+def _fitted(image: Image) -> tuple[int, int]:
     """Pillow's own `thumbnail` can round the short side of a strip to nothing."""
     width, height = (max(1, round(side * LONGEST_SIDE / max(image.size))) for side in image.size)
     return width, height

@@ -212,7 +212,7 @@ _MEANINGS: dict[str, Callable[[Groups, Almanac], dt.date | Span]] = {
 class _Mention:
     kind: str
     match: Match
-    base: "_Mention | None"  # The "Friday" of "two days after Friday".
+    base: _Mention | None  # The "Friday" of "two days after Friday".
 
     def resolve(self, almanac: Almanac) -> tuple[dt.date, ...]:
         said = {name: words for name, words in self.match.groupdict().items() if words}
@@ -224,7 +224,7 @@ class _Mention:
         return tuple(dict.fromkeys(days)) if isinstance(days, tuple) else (days,)
 
     @property
-    def root(self) -> "_Mention":
+    def root(self) -> _Mention:
         return self.base.root if self.base else self
 
 
@@ -267,7 +267,7 @@ def take_dates(sentence: Sentence, today: dt.date, holidays: Holidays | None = N
             found.append(mention.resolve(Almanac(today, found[0][0], False, holidays) if found else almanac))
         except LookupError:
             return When(named_day=sentence.quote(*mention.root.match.span("name")))
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             return When(impossible=sentence.quote(*mention.match.span()))
     first, last = found[0], found[-1]
 

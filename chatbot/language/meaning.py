@@ -71,7 +71,7 @@ class Unread(NamedTuple):
     why: Literal["unread", "faint", "denied", "named", "impossible"] = "unread"
 
     @classmethod
-    def impossible(cls, words: str) -> "Unread":
+    def impossible(cls, words: str) -> Unread:
         return cls(
             "time" if re.search(r"(?i)[:時]|[ap]\.?m|clock|^\d+$", words) else "day", words, why="impossible"
         )

@@ -180,7 +180,7 @@ class Sentence:
         self.text = self.text[:start] + spelling + self.text[end:]
         self._origins[start:end] = [(self._origins[start][0], self._origins[end - 1][1])] * len(spelling)
 
-    def afresh(self, without: Iterable[tuple[int, int]] = ()) -> "Sentence":
+    def afresh(self, without: Iterable[tuple[int, int]] = ()) -> Sentence:
         """A copy with nothing read yet, and with these spans of `text` cut out."""
         other = copy.copy(self)
         other._origins = list(self._origins)

@@ -48,7 +48,7 @@ def _profiles(package: str) -> dict[str, dict[str, Any]]:
     return dict(module._PROFILES)
 
 
-def _look_up(usage: Usage, name: str, server: str, seller: str) -> "PriceCalculation | None":
+def _look_up(usage: Usage, name: str, server: str, seller: str) -> PriceCalculation | None:
     """By the server's URL, or else by the provider that the server stands for."""
     import genai_prices
     from genai_prices.data_snapshot import get_snapshot

@@ -48,7 +48,7 @@ class Provider(NamedTuple):
     window: int | None = None  # For a model that neither the server nor the catalogue describes.
     example_url: str = ""
     # Finishes a choice where data is not enough, such as a URL that depends on an API version.
-    adjust: "Callable[[ModelChoice, Settings], ModelChoice] | None" = None
+    adjust: Callable[[ModelChoice, Settings], ModelChoice] | None = None
 
     @property
     def variables(self) -> tuple[str, ...]:

@@ -71,9 +71,9 @@ def watsonx(choice: ModelChoice, settings: Settings) -> ModelChoice:
     if sys.version_info >= (3, 15) and not find_spec("langchain_ibm"):
         raise UsageProblem(
             "IBM's library for watsonx.ai cannot be installed on Python 3.15 or later. "
-            "Install chatbot with the watsonx extra on Python 3.11 to 3.14.",
+            "Install chatbot with the watsonx extra on Python 3.14.",
             "watsonx.ai 用の IBM のライブラリは Python 3.15 以降にインストールできません。"
-            "Python 3.11〜3.14 に、watsonx を付けて chatbot をインストールしてください。",
+            "Python 3.14 に、watsonx を付けて chatbot をインストールしてください。",
         )
     require_extra("watsonx", "langchain_ibm")
     is_token = any(layer.get("WATSONX_TOKEN") == choice.key for layer in settings.layers.values())

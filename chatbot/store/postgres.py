@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Any
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
@@ -23,8 +23,6 @@ from psycopg_pool import ConnectionPool
 from chatbot.phrases import Phrase, Problem, UsageProblem
 from chatbot.plaintext import one_line
 from chatbot.store.database import Database, Row, StoreFault
-
-T = TypeVar("T")
 
 _CONNECT_SECONDS = 5
 _BUSY_SECONDS = 30
@@ -154,7 +152,7 @@ class Postgres(Database):
                 finally:
                     self._in_transaction = False
 
-    def _reconnecting(self, harmless: Callable[[], T]) -> T:
+    def _reconnecting[T](self, harmless: Callable[[], T]) -> T:
         """A session that a restart has ended shows it only when used, so begin with what can be repeated."""
         try:
             return harmless()

@@ -3,12 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Literal, NamedTuple, TypeVar
+from typing import Literal, NamedTuple
 
 from chatbot.parts import Footer, Part, Question, Text, ToolResult, Usage
 from chatbot.phrases import Phrase
-
-P = TypeVar("P", bound=Part)
 
 Kind = Literal[
     "prompt",  # The user opens a turn: text and files.
@@ -87,7 +85,7 @@ class Message(NamedTuple):
             self.kind != "answer" or self.status != "complete" or self.content
         )
 
-    def of(self, kind: type[P]) -> list[P]:
+    def of[P: Part](self, kind: type[P]) -> list[P]:
         return [part for part in self.parts if isinstance(part, kind)]
 
 

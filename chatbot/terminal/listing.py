@@ -23,7 +23,7 @@ _AGES = (
 )
 
 
-def thread_row(thread: "Thread", lang: Lang) -> str:
+def thread_row(thread: Thread, lang: Lang) -> str:
     seconds = max(0.0, time.time() - thread.updated)
     unit, age = next(entry for entry in _AGES if seconds >= entry[0])
     turns = Phrase("turn " if thread.turns == 1 else "turns", "ターン").say(lang)
@@ -32,14 +32,14 @@ def thread_row(thread: "Thread", lang: Lang) -> str:
     return f"{age.say(lang).format(int(seconds // (unit or 1)))} {thread.turns:>4} {turns}  {mark}{title}"
 
 
-def hit_rows(hits: Sequence["Hit"], lang: Lang, style: Style) -> Iterator[str]:
+def hit_rows(hits: Sequence[Hit], lang: Lang, style: Style) -> Iterator[str]:
     for hit in hits:
         day = time.strftime("%Y-%m-%d", time.localtime(hit.created))
         where = f"{hit.thread}  {Phrase('turn', 'ターン').say(lang)} {hit.turn}  {day}"
         yield f"{style(where, DIM)}  {one_line(hit.title, 60)}\n    {hit.before}{style(hit.match, REVERSE)}{hit.after}"
 
 
-def confirm_delete(thread: "Thread") -> Phrase:
+def confirm_delete(thread: Thread) -> Phrase:
     title = one_line(thread.title or thread.id, 60)
     return Phrase(
         f'Erase "{title}" and all its branches for good? [y/N]',

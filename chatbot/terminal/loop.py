@@ -4,9 +4,8 @@ import asyncio
 import signal
 from collections.abc import Coroutine
 from types import FrameType
-from typing import Any, TypeVar
+from typing import Any
 
-T = TypeVar("T")
 _SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
@@ -19,7 +18,7 @@ class Loop:
             if signal.getsignal(number) is not signal.SIG_IGN:  # As under nohup.
                 signal.signal(number, self._on_signal)
 
-    def run(self, action: Coroutine[Any, Any, T]) -> T:
+    def run[T](self, action: Coroutine[Any, Any, T]) -> T:
         """Raises KeyboardInterrupt or SystemExit, but only once the action has cleaned up."""
         self._task = task = self._loop.create_task(action)
         try:

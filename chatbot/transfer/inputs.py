@@ -9,8 +9,8 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from functools import partial
-from pathlib import Path, PurePath, PurePosixPath
-from typing import IO, NamedTuple, TypeVar
+from pathlib import Path, PurePosixPath
+from typing import IO, NamedTuple
 
 from chatbot.files.disk import read_bytes
 from chatbot.files.refusals import MB, about, check_size, damaged, encrypted, refusal
@@ -26,8 +26,6 @@ _SMALL_BYTES = 100 * MB
 _EXPORTED = re.compile(r"conversations(-[0-9]+)?( ?\([0-9]+\))?\.json", re.IGNORECASE)
 _SUFFIXES = (".json", ".jsonl", ".ndjson", ".zip")
 _DATABASE_SUFFIXES = (".db", ".sqlite", ".sqlite3")
-
-P = TypeVar("P", bound=PurePath)
 
 
 class Input(NamedTuple):
@@ -102,7 +100,7 @@ class Inputs(ExitStack):
                 "は特殊な方式で圧縮されています。展開してフォルダを取り込んでください。",
             )
 
-    def _choose(self, paths: Sequence[P], where: str, suffixes: Iterable[str]) -> list[P]:
+    def _choose[P: PurePath](self, paths: Sequence[P], where: str, suffixes: Iterable[str]) -> list[P]:
         """Beside an export's conversations.json, other JSON files hold the account and its settings."""
         paths = sorted(path for path in paths if not path.name.startswith("."))
         exports = {path.parent for path in paths if _EXPORTED.fullmatch(path.name)}

@@ -81,7 +81,7 @@ def _records(document: Any, file: str) -> list[Any]:
 def _is_record(line: str) -> bool:
     try:
         return any(f'"{key}"' in line for key in _MESSAGE_KEYS) and isinstance(json.loads(line), dict)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return False
 
 

@@ -58,14 +58,14 @@ def _without_html(markdown: str) -> str:
     return safe
 
 
-def _flat(tokens: "list[Token]") -> "Iterator[Token]":
+def _flat(tokens: list[Token]) -> Iterator[Token]:
     for token in tokens:
         yield token
         yield from _flat(token.children or [])
 
 
 @cache
-def _parser(*, tables: bool, inline: bool = True) -> "MarkdownIt":
+def _parser(*, tables: bool, inline: bool = True) -> MarkdownIt:
     from markdown_it import MarkdownIt
 
     return MarkdownIt("commonmark").enable(["table"] * tables).disable([] if inline else ["inline"])

@@ -73,12 +73,12 @@ class Said(BaseModel):
         return _ROLES.get(role, role)
 
     @model_validator(mode="after")
-    def _says_something(self) -> "Said":
+    def _says_something(self) -> Said:
         if self.content is None and not (self.tool_calls or self.function_call or self.refusal):
             raise ValueError("content is missing")
         return self
 
-    def unfolded(self) -> Iterator["Said"]:
+    def unfolded(self) -> Iterator[Said]:
         """Anthropic puts calls and their results among a message's blocks. Here each result stands alone."""
         if not isinstance(self.content, list) or not any(map(_concerns_tools, self.content)):
             yield self

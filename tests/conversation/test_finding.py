@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from chatbot.phrases import UsageProblem
 from chatbot.parts import Text
+from chatbot.phrases import UsageProblem
 from chatbot.store.records import Thread
 from tests.servers.model import Reply
 

@@ -1,7 +1,5 @@
 """The private parts of LangChain that the clients call or override. An upgrade that moves one fails here."""
 
-import subprocess
-import sys
 from inspect import getsource, signature
 
 import pytest
@@ -40,20 +38,3 @@ def test_the_profiles_that_are_read_from_disk_are_the_libraries_own():
             profile(name)["max_input_tokens"]
             == kind(model=name, api_key="unused").profile["max_input_tokens"]
         )
-
-
-@pytest.mark.skipif(sys.version_info >= (3, 15), reason="Python has lazy imports of its own")
-def test_deferred_types_stay_unloaded_until_asked_for_and_then_are_whole():
-    script = """if True:
-        import sys
-        from chatbot.cli.deferring import defer_generated_types
-        defer_generated_types()
-        import langgraph.graph, langchain_openai
-        packages = [sys.modules[name] for name in ("langsmith.types", "openai.types", "openai.types.responses")]
-        assert not any(name[0].isupper() for package in packages for name in vars(package))
-        from openai.types import Batch
-        from openai.types.responses import *
-        assert Batch.model_json_schema() and ResponseOutputText and not hasattr(packages[0], "Nothing")
-        assert any(name[0].isupper() for name in vars(packages[0]))
-    """
-    subprocess.run([sys.executable, "-c", script], check=True)

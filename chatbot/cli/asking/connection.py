@@ -42,7 +42,7 @@ class Connection:
         response = self._reply()
         try:
             return dict(json.load(response))
-        except (OSError, HTTPException, ValueError, TypeError):
+        except OSError, HTTPException, ValueError, TypeError:
             raise self._broken() from None
         finally:
             self._http.close()  # The server may close it while files are read.
@@ -75,7 +75,7 @@ class Connection:
             if (response := self._http.getresponse()).status == 200:
                 return response
             body = response.read(10_000)
-        except (OSError, HTTPException):
+        except OSError, HTTPException:
             raise self._broken() from None
         raise self._refusal(response.status, body)
 

@@ -28,7 +28,7 @@ def ask(question: Question, settings: Settings, args: Namespace, output: Output)
 async def _send(conversation: Conversation, question: Question, output: Output) -> Outcome:
     try:
         errand = await _errand(conversation, question)
-    except (Problem, asyncio.CancelledError):
+    except Problem, asyncio.CancelledError:
         await run_errand(conversation, Errand("keep", question.text))
         raise
     output.begin_turn()

@@ -59,7 +59,7 @@ class Schema:
         try:
             value = _parse(blocks[0] if len(blocks) == 1 else answer)
             error = best_match(self._validator.iter_errors(value))
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             start = one_line(answer, 100)
             raise Problem(
                 f"The answer is not JSON: “{start}”. Ask again, or choose another model with -m.",

@@ -62,7 +62,7 @@ def run(settings: Settings, args: Namespace) -> int:
     return 1 if skipped else 0
 
 
-def _import(store: Store, file: "Input", lang: Lang, *, several: bool) -> Iterator["Imported | Skipped"]:
+def _import(store: Store, file: Input, lang: Lang, *, several: bool) -> Iterator[Imported | Skipped]:
     """One bad file among several is skipped, as a bad record is."""
     from chatbot.transfer.merge import Skipped, import_sources
 
@@ -82,7 +82,7 @@ def _import(store: Store, file: "Input", lang: Lang, *, several: bool) -> Iterat
             yield replace(outcome, source=source) if several else outcome
 
 
-def _left_out(imported: Sequence["Imported"]) -> Iterator[Phrase]:
+def _left_out(imported: Sequence[Imported]) -> Iterator[Phrase]:
     if kinds := sum((Counter(each.left_out) for each in imported), Counter[str]()).most_common(8):
         en = ", ".join(f"{kind} ({number:,})" for kind, number in kinds)
         ja = "、".join(f"{_KINDS_IN_JAPANESE.get(kind, kind)} {number:,} 件" for kind, number in kinds)
@@ -93,8 +93,8 @@ def _left_out(imported: Sequence["Imported"]) -> Iterator[Phrase]:
 
 
 def _with_progress(
-    outcomes: Iterable["Imported | Skipped"], total: int, lang: Lang
-) -> Iterator["Imported | Skipped"]:
+    outcomes: Iterable[Imported | Skipped], total: int, lang: Lang
+) -> Iterator[Imported | Skipped]:
     in_place, due = can_draw(sys.stderr), time.monotonic() + _PROGRESS_SECONDS
     try:
         for done, outcome in enumerate(outcomes, 1):
@@ -107,7 +107,7 @@ def _with_progress(
         print("\x1b[K" * in_place, end="", file=sys.stderr, flush=True)
 
 
-def _report(imported: Sequence["Imported"], skipped: Sequence["Skipped"], lang: Lang) -> None:
+def _report(imported: Sequence[Imported], skipped: Sequence[Skipped], lang: Lang) -> None:
     for each in imported:
         source = "" if each.thread in each.source.en.lower() else f"  ← {each.source.say(lang)}"
         print(f"{each.thread}  +{each.added:<4} {one_line(each.title or '', 40)}{source}")
@@ -121,7 +121,7 @@ def _report(imported: Sequence["Imported"], skipped: Sequence["Skipped"], lang: 
     print(summary.say(lang), flush=True)
 
 
-def _report_as_json(imported: Sequence["Imported"], skipped: Sequence["Skipped"], lang: Lang) -> None:
+def _report_as_json(imported: Sequence[Imported], skipped: Sequence[Skipped], lang: Lang) -> None:
     threads = [
         {
             "id": each.thread,

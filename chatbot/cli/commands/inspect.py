@@ -46,7 +46,10 @@ def run(settings: Settings, args: Namespace) -> int:
         print_pieces(csv_lines(rows))
     elif checkpoints:
         widths = [max(len(row[column]) for row in rows) for column in range(len(_INSPECT_COLUMNS) - 1)]
-        print_pieces("  ".join([*map(str.ljust, row, widths), one_line(row[-1], 160)]) + "\n" for row in rows)
+        print_pieces(
+            "  ".join([*map(str.ljust, row, widths, strict=False), one_line(row[-1], 160)]) + "\n"
+            for row in rows
+        )
     if not checkpoints:
         none = Phrase(
             "This thread has no checkpoints: the graph has not run in it here.",

@@ -65,7 +65,7 @@ def _read_words(args: Namespace) -> list[str]:
     return words + (rest[1:] if rest[:1] == ["--"] else rest)
 
 
-async def _dispatch(kit: "McpKit", words: list[str], args: Namespace) -> int:
+async def _dispatch(kit: McpKit, words: list[str], args: Namespace) -> int:
     from chatbot.tools.mcp import editing
     from chatbot.tools.mcp.config import ConfigFile
 
@@ -123,7 +123,7 @@ def _pairs(texts: list[str], separator: str) -> dict[str, str]:
     return {name.strip(): value.strip() if found else f"${{{name}}}" for name, found, value in split}
 
 
-async def _show(kit: "McpKit", chosen: list[str], as_json: bool, *, signing_in: bool = False) -> bool:
+async def _show(kit: McpKit, chosen: list[str], as_json: bool, *, signing_in: bool = False) -> bool:
     """Whether all of them work."""
     import asyncio
 
@@ -151,7 +151,7 @@ async def _show(kit: "McpKit", chosen: list[str], as_json: bool, *, signing_in: 
     return all(status.state == "ok" for status in statuses)
 
 
-def _as_data(status: "Status", kit: "McpKit") -> Json:
+def _as_data(status: Status, kit: McpKit) -> Json:
     tools = [
         {
             "name": tool.name,
@@ -173,7 +173,7 @@ def _as_data(status: "Status", kit: "McpKit") -> Json:
     }
 
 
-def _lines(status: "Status", kit: "McpKit") -> list[str]:
+def _lines(status: Status, kit: McpKit) -> list[str]:
     lang = kit.settings.lang
     mark = {"ok": "ok", "failed": "FAIL", "disabled": "off"}[status.state]
     lines = [f"{mark:<4} {status.name}: {status.summary.say(lang)}"]

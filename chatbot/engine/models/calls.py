@@ -86,7 +86,7 @@ def _parsed(text: str) -> Json | None:
         return None
     try:
         args: Any = json.loads(text, parse_int=_small_int, parse_float=_finite, parse_constant=str)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
     return args if isinstance(args, dict) else None
 

@@ -116,7 +116,7 @@ def _tool(function: Function) -> Json:
 def _format(schema: Json) -> Json | None:
     try:
         return {"type": "json_schema", "schema": anthropic.transform_schema(schema)}
-    except (ValueError, TypeError, AssertionError):  # Anthropic takes only a part of JSON Schema.
+    except ValueError, TypeError, AssertionError:  # Anthropic takes only a part of JSON Schema.
         return None
 
 

@@ -50,7 +50,7 @@ def read(data: bytes, name: str, most_text: int) -> Document:
     return Document(tuple(sections), (remark,) if textless else (), labelled=True, scans=tuple(scans))
 
 
-def pictures(data: bytes, name: str, numbers: Sequence[int], longest_side: int) -> list["Image"]:
+def pictures(data: bytes, name: str, numbers: Sequence[int], longest_side: int) -> list[Image]:
     images = []
     with _opened(data, name) as pdf:
         for number in numbers:

@@ -48,7 +48,7 @@ class Index:
 
     @classmethod
     @contextmanager
-    def open(cls, path: Path) -> Iterator["Index"]:
+    def open(cls, path: Path) -> Iterator[Index]:
         if not path.exists():  # Closing a file drops the locks that this process holds on it.
             path.touch(mode=0o600)
         db = sqlite3.connect(path, timeout=_WAIT_SECONDS, isolation_level=None)

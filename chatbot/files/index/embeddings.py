@@ -46,7 +46,7 @@ class Embedder:
                 or not np.isfinite(vectors).all()
             ):
                 raise ValueError
-        except (ValueError, LookupError, TypeError, AttributeError):
+        except ValueError, LookupError, TypeError, AttributeError:
             raise self._problem("did not send a vector for each text", "ベクトルが正しく返りません") from None
         lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
         return [vector.tobytes() for vector in (vectors / np.where(lengths, lengths, 1)).astype(STORED)]

@@ -3,13 +3,11 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 from chatbot.phrases import Phrase
 
 SAVE_SECONDS = 0.5
-
-Item = TypeVar("Item")
 
 
 class Watcher(Protocol):
@@ -21,7 +19,7 @@ class Watcher(Protocol):
 
 
 @contextmanager
-def saving(save: Callable[[Sequence[Item]], None]) -> Iterator[Callable[[Sequence[Item]], None]]:
+def saving[Item](save: Callable[[Sequence[Item]], None]) -> Iterator[Callable[[Sequence[Item]], None]]:
     """Gives a function that collects items. They are saved twice a second and on any way out, Ctrl-C too.
 
     A transaction for each would spend most of the time waiting for the disk. An interrupted `save` is repeated.

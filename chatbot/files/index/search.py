@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple
 
 from chatbot.files.index.database import Index, OtherFormatError
 from chatbot.files.index.passages import MOST_TOKENS
@@ -24,9 +24,6 @@ if TYPE_CHECKING:
 EMBEDDING_MODEL = "CHATBOT_EMBEDDING_MODEL"
 RANK_OFFSET = 60  # The usual constant of reciprocal rank fusion.
 CANDIDATES = 50  # From each ranking that is fused.
-
-Value = TypeVar("Value")
-Key = TypeVar("Key", bound=Hashable)
 
 
 class Found(NamedTuple):
@@ -70,7 +67,7 @@ def search_sets(
     return [*found.values()][:limit]
 
 
-def with_index(documents: DocumentSet, work: Callable[[Index], Value]) -> Value:
+def with_index[Value](documents: DocumentSet, work: Callable[[Index], Value]) -> Value:
     """An index that is damaged, or of another version, is thrown away and the work begins again."""
     try:
         try:
@@ -109,7 +106,7 @@ def _by_meaning(settings: Settings, index: Index, question: str, limit: int, wat
 
 
 @contextmanager
-def _embedder(settings: Settings) -> Iterator["Embedder | None"]:
+def _embedder(settings: Settings) -> Iterator[Embedder | None]:
     if spec := settings.get(EMBEDDING_MODEL):
         from chatbot.files.index.embeddings import Embedder
 
@@ -119,7 +116,7 @@ def _embedder(settings: Settings) -> Iterator["Embedder | None"]:
         yield None
 
 
-def _fused(rankings: Iterable[Sequence[Key]]) -> list[Key]:
+def _fused[Key: Hashable](rankings: Iterable[Sequence[Key]]) -> list[Key]:
     """One ranking from several whose scores cannot be compared."""
     scores: defaultdict[Key, float] = defaultdict(float)
     for ranking in rankings:

@@ -34,7 +34,7 @@ class DocumentSet:
     def index(self) -> Path:
         return self.folder / f"{self.name}.sqlite"
 
-    def with_paths(self, paths: Iterable[str]) -> "DocumentSet":
+    def with_paths(self, paths: Iterable[str]) -> DocumentSet:
         """Save the set with these paths in place of its own."""
         import tempfile
 
@@ -100,7 +100,7 @@ def load_set(settings: Settings, name: str) -> DocumentSet:
         paths = json.loads(found.listing.read_bytes())["paths"]
         if isinstance(paths, list) and all(Path(each).is_absolute() for each in paths):
             return replace(found, paths=tuple(paths))
-    except (OSError, ValueError, LookupError, TypeError):
+    except OSError, ValueError, LookupError, TypeError:
         pass
     raise Problem(
         f"{found.listing} cannot be read. Run `chatbot docs remove {found.name}`, and add its folders again.",

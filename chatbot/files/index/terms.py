@@ -60,4 +60,6 @@ def match_query(question: str) -> str:
 
 def _spaced(match: re.Match[str]) -> str:
     run = "".join(match[0].split())
-    return " ".join(["", *map(add, run, run[1:]), *(_ONE_KANJI.findall(run) if run[1:] else run), ""])
+    return " ".join(
+        ["", *map(add, run, run[1:], strict=False), *(_ONE_KANJI.findall(run) if run[1:] else run), ""]
+    )

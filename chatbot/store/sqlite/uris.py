@@ -1,4 +1,4 @@
-"""A file's address for SQLite. From Python 3.14, `Path.as_uri` would import an HTTP client at every launch."""
+"""A file's address for SQLite. `Path.as_uri` would import an HTTP client at every launch."""
 
 import os
 from pathlib import Path

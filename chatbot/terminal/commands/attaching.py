@@ -53,7 +53,7 @@ async def send_with_mentions(session: Session, text: str) -> Outcome:
         session.held = session.held or conversation.hold(text)
         try:
             await _add(session, names)
-        except (Exception, asyncio.CancelledError):
+        except Exception, asyncio.CancelledError:
             await conversation.keep(text)
             session.discard_held()
             raise

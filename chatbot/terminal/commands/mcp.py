@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _ECHOED = 600  # Characters of a prompt. /history has the rest.
 
 
-def loaded_kit(session: Session) -> "McpKit | None":
+def loaded_kit(session: Session) -> McpKit | None:
     """For help and completion, which must not wait for the engine or start a server."""
     loading = session.bot.loader.start()
     if session.conversation.settings.guard or not loading.done() or loading.exception():
@@ -32,7 +32,7 @@ def loaded_kit(session: Session) -> "McpKit | None":
     return kit
 
 
-async def _kit(session: Session) -> "McpKit":
+async def _kit(session: Session) -> McpKit:
     """With a list of what each server offers."""
     conversation = session.conversation
     if conversation.settings.guard or conversation.thread.public:
@@ -106,10 +106,10 @@ async def resource(session: Session, argument: str) -> None:
     await _attach(session, offering[0], uri)
 
 
-async def _resources(session: Session, servers: "list[Server]") -> "list[Resource]":
+async def _resources(session: Session, servers: list[Server]) -> list[Resource]:
     from chatbot.tools.mcp.resources import list_resources
 
-    async def of(server: "Server") -> "list[Resource]":
+    async def of(server: Server) -> list[Resource]:
         try:
             return await list_resources(server)
         except Problem as problem:
@@ -119,7 +119,7 @@ async def _resources(session: Session, servers: "list[Server]") -> "list[Resourc
     return [each for listed in await asyncio.gather(*map(of, servers)) for each in listed]
 
 
-def _list(session: Session, found: "list[Resource]") -> None:
+def _list(session: Session, found: list[Resource]) -> None:
     rows = (f"/resource {each.server.name} {each.uri}  {one_line(each.title, 60)}" for each in found)
     if found:
         session.output.say("\n".join(printable(row).replace("\n", " ") for row in rows))
@@ -127,7 +127,7 @@ def _list(session: Session, found: "list[Resource]") -> None:
         session.say("There are no MCP resources.", "MCP のリソースはありません。")
 
 
-async def _attach(session: Session, server: "Server", uri: str) -> None:
+async def _attach(session: Session, server: Server, uri: str) -> None:
     from chatbot.files.attachments import check_fit
     from chatbot.files.summary import summary
     from chatbot.tools.mcp.resources import read_resource

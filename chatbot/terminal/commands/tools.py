@@ -55,7 +55,7 @@ async def tools(session: Session, argument: str) -> None:
         _overview(session, kit, board)
 
 
-async def _board(session: Session, kit: "McpKit") -> Switchboard:
+async def _board(session: Session, kit: McpKit) -> Switchboard:
     switches = [
         Switch(tool.name, tool.group, tool.function.description, tool.function, on)
         for tool, on in await session.conversation.tools()
@@ -67,7 +67,7 @@ async def _board(session: Session, kit: "McpKit") -> Switchboard:
     return Switchboard(switches, servers, options.tools, options.tools_off)
 
 
-def _overview(session: Session, kit: "McpKit", board: Switchboard) -> None:
+def _overview(session: Session, kit: McpKit, board: Switchboard) -> None:
     rows = [_tool_row(each) for each in board.switches if each.group not in board.servers]
     for server in board.servers:
         own = board.of(server)
@@ -94,7 +94,7 @@ def _overview(session: Session, kit: "McpKit", board: Switchboard) -> None:
         )
 
 
-def _detail(session: Session, kit: "McpKit", board: Switchboard, names: Sequence[str]) -> None:
+def _detail(session: Session, kit: McpKit, board: Switchboard, names: Sequence[str]) -> None:
     if len(found := [each for name in names for each in board.of(name)]) == 1:
         description = printable(found[0].description)
         _table(session, [_tool_row(found[0]._replace(description=""))])
@@ -113,7 +113,7 @@ def _detail(session: Session, kit: "McpKit", board: Switchboard, names: Sequence
             )
 
 
-def _revoke(session: Session, kit: "McpKit", typed: str) -> None:
+def _revoke(session: Session, kit: McpKit, typed: str) -> None:
     if not (granted := kit.grants.names()):
         session.say("No tool is always approved.", "常に許可しているツールはありません。")
         return

@@ -77,7 +77,7 @@ class Highlighter:
             row, code, self._inside = [(closer[0], self._inside.style)], code[closer.end() :], None
         return row + (self._lex(lexer, code) if len(code) <= _LONGEST_LINE else [(code, PLAIN)])
 
-    def _lex(self, lexer: "Lexer", code: str) -> Row:
+    def _lex(self, lexer: Lexer, code: str) -> Row:
         for pair in _PAIRS if _OPENER.search(code) else ():
             if pair.may_be_open(code):
                 # The lexer decides: with the closer on a next line, is the line break inside the pair?
@@ -88,7 +88,7 @@ class Highlighter:
         return _spans(lexer, code)
 
 
-def _spans(lexer: "Lexer", code: str) -> Row:
+def _spans(lexer: Lexer, code: str) -> Row:
     row: Row = []
     left = len(code)
     for _, token, text in lexer.get_tokens_unprocessed(code + "\n"):
@@ -109,7 +109,7 @@ def _style(token: tuple[str, ...]) -> Style:
 
 
 @lru_cache(maxsize=64)
-def _lexer(language: str) -> "Lexer | None":
+def _lexer(language: str) -> Lexer | None:
     from pygments.lexers import get_all_lexers, get_lexer_by_name
 
     # Asked for an unknown name, Pygments would search every installed package for plugins.

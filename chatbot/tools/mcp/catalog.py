@@ -33,7 +33,7 @@ class Catalog:
         return abs(time.time() - self.made)
 
     @staticmethod
-    def load(path: Path, edition: str) -> "Catalog | None":
+    def load(path: Path, edition: str) -> Catalog | None:
         with suppress(OSError, ValueError, TypeError, KeyError):
             return Catalog(**json.loads(path.read_bytes())[edition])
         return None

@@ -24,7 +24,7 @@ class ConfigFile:
     named: bool = True  # By the user. Only the home's own file may be absent.
 
     @classmethod
-    def of(cls, settings: Settings) -> "ConfigFile":
+    def of(cls, settings: Settings) -> ConfigFile:
         if (named := settings.get("CHATBOT_MCP_CONFIG")) is None:
             return cls(settings.home / "mcp.json", named=False)
         base = Path.cwd() if settings.source("CHATBOT_MCP_CONFIG") == "option" else settings.home

@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import httpx2
 import mcp_types as types
@@ -31,7 +31,6 @@ from chatbot.tools.mcp.oauth import ShowUrl, SignIn
 from chatbot.tools.mcp.screening import screen
 from chatbot.version import __version__
 
-T = TypeVar("T")
 Elicit = Callable[[Json], Awaitable[Json]]
 
 _MOST_PAGES = 100
@@ -95,7 +94,7 @@ class Connection:
             if offers.prompts:
                 try:
                     prompts = await _pages(client.list_prompts, "prompts")
-                except (MCPError, ValueError):
+                except MCPError, ValueError:
                     prompts = []  # Its tools are still of use.
             return Catalog(client.protocol_version, tools, self._rejected, prompts, bool(offers.resources))
 
@@ -121,7 +120,7 @@ class Connection:
     async def read_resource(self, uri: str) -> Json:
         return _json(await self._request(lambda client: client.read_resource(uri)))
 
-    async def _request(self, send: Callable[[Client], Awaitable[T]]) -> T:
+    async def _request[T](self, send: Callable[[Client], Awaitable[T]]) -> T:
         try:
             if self._client is None:
                 raise ConnectionClosedError(types.CONNECTION_CLOSED, "Connection closed")

@@ -9,7 +9,7 @@ from typing import Any
 
 from chatbot.parts import Json
 
-_CURRENT: ContextVar["Exchange | None"] = ContextVar("exchange", default=None)
+_CURRENT: ContextVar[Exchange | None] = ContextVar("exchange", default=None)
 
 
 @dataclass(frozen=True)

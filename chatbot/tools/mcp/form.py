@@ -65,7 +65,7 @@ class Form:
         )
         return "\n".join([*lines, inert(f"{about} ({'; '.join(filter(None, hints))})")]), tuple(choices)
 
-    def fill(self, reply: str) -> "Form":
+    def fill(self, reply: str) -> Form:
         name, verdict = self._next, read_verdict(reply)
         if name is None:
             return replace(self, action="accept" if verdict == "yes" else "decline")
@@ -78,7 +78,7 @@ class Form:
         complaint = _complaint(value, schema)
         return replace(self, complaint=complaint) if complaint else self._with(name, value)
 
-    def _with(self, name: str, value: Any) -> "Form":
+    def _with(self, name: str, value: Any) -> Form:
         form = replace(self, values=self.values | {name: value}, complaint="")
         return form if form._next is not None else replace(form, action="accept")
 

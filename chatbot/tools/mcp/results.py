@@ -53,7 +53,7 @@ class Content:
                 self.images.append(read_image(data, self.name)[0])
             else:
                 self.texts.append(f"[An image was left out: a result may hold {_MOST_IMAGES}.]")
-        except (Problem, ValueError):
+        except Problem, ValueError:
             self.texts.append(f"[Content of type {one_line(kind, 60)} was left out, as it cannot be read.]")
 
 

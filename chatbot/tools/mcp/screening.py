@@ -53,7 +53,7 @@ def _fault(text: str) -> str | None:
         return f"{error.json_path}: {error.message}"
     except Unresolvable as error:
         return f"$ref {error.ref} is not in its schema"
-    except (RecursionError, TypeError, AttributeError, ValueError):
+    except RecursionError, TypeError, AttributeError, ValueError:
         return "its input schema cannot be read"
     return None
 

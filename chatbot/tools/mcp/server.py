@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from chatbot.extras import require_extra
 from chatbot.parts import Json
@@ -22,7 +22,6 @@ from chatbot.tools.mcp.failures import Lost, Stalled, blame
 if TYPE_CHECKING:
     from chatbot.tools.mcp.connection import Connection
 
-T = TypeVar("T")
 Tell = Callable[[Phrase], None]
 
 
@@ -86,7 +85,7 @@ class Server:
         if self.catalog is None or not self.catalog.protocol:
             self._keep(Catalog())
 
-    async def request(self, send: Callable[["Connection"], Awaitable[T]]) -> T:
+    async def request[T](self, send: Callable[[Connection], Awaitable[T]]) -> T:
         """For a request that changes nothing. If the server has died meanwhile, it is sent again to a new one."""
         try:
             if self._connection and self.running:
@@ -131,7 +130,7 @@ class Server:
         if self._settings.saves:
             catalog.save(self._path, self._edition)
 
-    async def _send(self, connection: "Connection", send: Callable[["Connection"], Awaitable[T]]) -> T:
+    async def _send[T](self, connection: Connection, send: Callable[[Connection], Awaitable[T]]) -> T:
         try:
             return await send(connection)
         except Lost as lost:
@@ -141,13 +140,13 @@ class Server:
                 await asyncio.shield(self._chore(connection.aclose()))
             raise
 
-    async def _connect(self) -> "Connection":
+    async def _connect(self) -> Connection:
         """Everyone shares one start, which Ctrl-C leaves running."""
         if self._starting is None or self._starting.done():
             self._starting = self._chore(self._start())
         return await asyncio.shield(self._starting)
 
-    async def _start(self) -> "Connection":
+    async def _start(self) -> Connection:
         self._check_installed()
         await asyncio.to_thread(import_module, "chatbot.tools.mcp.connection")  # Typing goes on meanwhile.
         from chatbot.tools.mcp.connection import Connection
@@ -188,7 +187,7 @@ class Server:
                 )
             )
 
-    def _chore(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
+    def _chore[T](self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
         def finish(task: asyncio.Task[T]) -> None:
             self._chores.discard(task)
             _ = task.cancelled() or task.exception()  # Whoever waited for it may have left.

@@ -46,7 +46,7 @@ class Lookup:
     beyond: str | None = None  # What was asked for, and cannot be given.
 
     @classmethod
-    def of(cls, call: ToolCall) -> "Lookup":
+    def of(cls, call: ToolCall) -> Lookup:
         """Arguments and notes may come from a model or an imported file, so whatever is invalid is left out."""
         arguments = _ARGUMENTS[call.name]
         args = _valid(_ADAPTERS[call.name], call.args).model_dump()

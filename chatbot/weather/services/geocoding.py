@@ -71,7 +71,7 @@ def _at_home(hit: Hit, address: Address) -> bool:
 def _usable(hit: Hit) -> bool:
     try:
         ZoneInfo(hit.timezone)
-    except (ZoneInfoNotFoundError, ValueError, OSError):
+    except ZoneInfoNotFoundError, ValueError, OSError:
         return False
     return True
 

@@ -1,6 +1,6 @@
 // markdown-it, set up for what models write: formulas, Japanese emphasis and file names.
 
-import "../vendor/markdown-it-15.2.2.min.js";
+import "../vendor/markdown-it-15.3.0.min.js";
 import { isWebAddress } from "../dom.js";
 import { readFormulas } from "./formulas.js";
 
