@@ -115,7 +115,7 @@ def run(kills: int, seed: int, base_env: dict[str, str]) -> tuple[list[str], Cou
     """What was lost, and how each life's last message was left."""
     seeded, lost, endings = random.Random(seed), [], Counter[str]()
     with TemporaryDirectory() as home, ModelServer() as model, OpenMeteoServer() as weather:
-        env = base_env | model.env | weather.env | {"CHATBOT_HOME": home, "CHATBOT_DB": ""}
+        env = base_env | model.env | weather.env | {"CHATBOT_HOME": home, "CHATBOT_DB": "", "CHATBOT_NOW": ""}
         thread, known = str(uuid.uuid4()), []
         model.responder = respond
         for number in range(kills):
@@ -145,7 +145,7 @@ def run_moments(
     """What was lost in `kills` kills at each moment, and how the work was left."""
     lost, endings = [], Counter[str]()
     with TemporaryDirectory() as home, ModelServer() as model, OpenMeteoServer() as weather:
-        env = base_env | model.env | weather.env | {"CHATBOT_HOME": home}
+        env = base_env | model.env | weather.env | {"CHATBOT_HOME": home, "CHATBOT_NOW": ""}
         moments = Moments(env, Path(home), model, weather, random.Random(seed), messages)
         for (name, moment), number in product(moments.all().items(), range(kills)):
             found, ending = moment()

@@ -60,6 +60,12 @@ def assert_shown_as_before(chat, version):
             assert [{key: new[key] for key in old} for new, old in pairs] == before["entries"]
 
 
+async def leave_its_server(chat):
+    """From version 2 a thread stays with the server that answered it, and the fixture's is gone."""
+    if chat.conversation.thread.server:
+        await chat.say("/model openai:test-model")
+
+
 async def assert_carries_on(chat, model):
     """Each waiting question takes its answer, and the model is sent the files, results and summary."""
     for number, reply, place, date in [
@@ -68,6 +74,7 @@ async def assert_carries_on(chat, model):
         (4, "January 20 at noon", "Tokyo", "2027-01-20"),
     ]:
         assert len((await chat.say(thread(number))).of("question")) == 1
+        await leave_its_server(chat)
         [result] = (await chat.say(reply)).of("tool_result")
         assert (place in result["data"]["place"], result["data"]["date"]) == (True, date)
     for number, words in [
@@ -85,6 +92,7 @@ async def assert_carries_on(chat, model):
         (6, ["The user is called Charlie."]),
     ]:
         await chat.say(thread(number))
+        await leave_its_server(chat)
         assert (await chat.say("And so?")).status == "answered"
         sent = json.dumps(model.prompts[-1], ensure_ascii=False)
         assert [word for word in words if word not in sent] == []
@@ -114,6 +122,7 @@ async def test_a_database_opens_whole_and_carries_on(version, database, env, mod
 
     await assert_carries_on(chat, model)
     chat.conversation.open(thread(7))
+    await leave_its_server(chat)
     assert await chat.conversation.replay(2, turn=2) == "answered"
     assert [role for role, *_ in chat.shown[-2:]] == ["tool", "assistant"]
 

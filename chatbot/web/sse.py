@@ -7,7 +7,7 @@ leaves with one in flight.
 import asyncio
 from collections.abc import AsyncIterable, AsyncIterator, Mapping, Sequence
 
-from fastapi.sse import EventSourceResponse
+from fastapi.responses import StreamingResponse
 
 from chatbot.events import Done, dump_json
 from chatbot.parts import Json
@@ -15,16 +15,20 @@ from chatbot.parts import Json
 _PING_SECONDS = 15  # A proxy closes a silent connection.
 
 
+class EventStream(StreamingResponse):
+    media_type = "text/event-stream"
+
+
 def event_stream(
     batches: AsyncIterable[Sequence[Json]], headers: Mapping[str, str] | None = None
-) -> EventSourceResponse:
+) -> EventStream:
     """Each batch is one write, and an empty one is a ping."""
 
     async def written() -> AsyncIterator[str]:
         async for batch in batches:
             yield "".join(f"data: {dump_json(event)}\n\n" for event in batch) or ": ping\n\n"
 
-    return EventSourceResponse(written(), headers={"X-Accel-Buffering": "no", **(headers or {})})
+    return EventStream(written(), headers={"X-Accel-Buffering": "no", **(headers or {})})
 
 
 async def until_done(events: asyncio.Queue[Json]) -> AsyncIterator[Sequence[Json]]:

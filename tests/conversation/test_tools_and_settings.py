@@ -19,7 +19,12 @@ def wikipedia(*queries):
 
 
 def offered(model):
-    return {tool["function"]["name"] for tool in model.requests[-1].json.get("tools", ())}
+    return callable_in(model.requests[-1].json)
+
+
+def callable_in(body):
+    tools = () if body.get("tool_choice") == "none" else body.get("tools", ())
+    return {tool["function"]["name"] for tool in tools}
 
 
 async def test_a_direct_answer_uses_no_tool(chat, model, search):
@@ -79,7 +84,7 @@ async def test_a_model_that_never_stops_searching_is_stopped(chat, model, search
     ],
 )
 async def test_a_repeated_call_runs_once_and_the_model_then_has_to_answer(chat, model, lines, call):
-    model.responder = lambda _, body: Reply(calls=[call, call]) if body.get("tools") else "There."
+    model.responder = lambda _, body: Reply(calls=[call, call]) if callable_in(body) else "There."
     events = [await chat.say(line) for line in lines][-1]
     assert (len(events.of("tool_result")), len(model.prompts)) == (1, 3)
     assert events.text.startswith("There.")

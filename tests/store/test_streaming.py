@@ -8,12 +8,11 @@ async def test_saving_often_writes_no_more_than_a_few_times_the_answer(model, op
     monkeypatch.setattr(draft, "_SAVE_SECONDS", 0)
     model.script(Reply(answer := "0123456789" * 4000, chunk_size=400, delay=0.003))
     chat, statements = open_chat(), []
-    query = chat.store.db.query
-    monkeypatch.setattr(chat.store.db, "query", lambda *args: statements.append(str(args)) or query(*args))
+    chat.store.db._connection.set_trace_callback(statements.append)
     assert (await chat.say("Count")).text == answer
     assert sum("INTO pieces" in each for each in statements) > 5
     assert sum(each.count("0123456789") for each in statements) <= 3 * 4000  # Pieces, message and index.
-    assert query("SELECT * FROM pieces") == []
+    assert chat.store.db.query("SELECT * FROM pieces") == []
 
 
 async def test_an_endless_answer_is_stopped_at_the_limit_and_kept(model, open_chat, monkeypatch):

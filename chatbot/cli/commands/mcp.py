@@ -127,8 +127,8 @@ async def _show(kit: McpKit, chosen: list[str], as_json: bool, *, signing_in: bo
     """Whether all of them work."""
     import asyncio
 
+    from chatbot.tools.mcp.browser import can_open_browser
     from chatbot.tools.mcp.editing import no_such_server
-    from chatbot.tools.mcp.server import can_open_browser
     from chatbot.tools.mcp.status import examine, names_in
 
     lang, known = kit.settings.lang, names_in(kit)

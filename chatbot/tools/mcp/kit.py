@@ -10,13 +10,14 @@ from chatbot.phrases import Phrase, Problem
 from chatbot.settings import Settings
 from chatbot.store.records import Options, Thread
 from chatbot.tools.approval import Grants
+from chatbot.tools.mcp.browser import can_open_browser
 from chatbot.tools.mcp.catalog import model_names
 from chatbot.tools.mcp.config import ConfigFile
 from chatbot.tools.mcp.entry import is_disabled, read_entry
 from chatbot.tools.mcp.failures import Stalled, blame
 from chatbot.tools.mcp.prompts import Prompt
 from chatbot.tools.mcp.results import READ_RESULT
-from chatbot.tools.mcp.server import Server, can_open_browser
+from chatbot.tools.mcp.server import Server
 from chatbot.tools.mcp.tool import McpTool
 
 _REST_SECONDS = 600  # No turn waits again so soon for a server that has not started in time.

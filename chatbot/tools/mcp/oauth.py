@@ -8,8 +8,8 @@ from typing import Any
 from mcp.client import oauth
 
 from chatbot.settings import Settings
+from chatbot.tools.mcp.browser import can_open_browser
 from chatbot.tools.mcp.entry import Entry
-from chatbot.tools.mcp.server import can_open_browser
 
 ShowUrl = Callable[[str], None]
 

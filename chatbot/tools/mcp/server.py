@@ -1,8 +1,6 @@
 """A configured server. It starts when it is needed, starts again when it has died, and fails alone."""
 
 import asyncio
-import os
-import sys
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
 from importlib import import_module
@@ -27,13 +25,6 @@ Tell = Callable[[Phrase], None]
 
 def catalog_path(settings: Settings, name: str) -> Path:
     return settings.home / "mcp" / "catalogs" / f"{digest(name)[:16]}.json"
-
-
-def can_open_browser() -> bool:
-    """Without a display, `webbrowser` would start a text browser on top of the chat."""
-    return sys.platform in ("darwin", "win32") or any(
-        map(os.environ.get, ("BROWSER", "DISPLAY", "WAYLAND_DISPLAY"))
-    )
 
 
 class Server:

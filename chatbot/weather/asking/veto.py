@@ -91,7 +91,8 @@ def _agree(own: Lookup, given: Lookup) -> bool:
 def _filled(lookup: Lookup, own: Lookup) -> Lookup:
     """What the model left out is taken from the user's words, with any doubt about them."""
     open_slots: set[Slot] = set()
-    if not (lookup.place or lookup.withheld):
+    same_everywhere = lookup.date and (lookup.topic or own.topic) in ("date", "weekday")
+    if not (lookup.place or lookup.withheld or same_everywhere):
         lookup = replace(lookup, place=own.place)
         open_slots.add("place")
     if not (lookup.date or lookup.holiday or lookup.time == "now"):

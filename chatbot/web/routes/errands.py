@@ -6,7 +6,6 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Response
-from fastapi.sse import EventSourceResponse
 from pydantic import AfterValidator, Base64Bytes, BaseModel, Field
 
 from chatbot.conversation import Chatbot, Conversation
@@ -20,7 +19,7 @@ from chatbot.web.caller import Caller, Calling
 from chatbot.web.refusal import Refusal
 from chatbot.web.routes.bodies import JsonRoute
 from chatbot.web.routes.streaming import THREAD_HEADER
-from chatbot.web.sse import event_stream, until_done
+from chatbot.web.sse import EventStream, event_stream, until_done
 from chatbot.web.turns import stop
 
 router = APIRouter(prefix="/api/ask", include_in_schema=False, route_class=JsonRoute)
@@ -123,6 +122,6 @@ async def _start(order: Order, caller: Calling) -> AsyncIterator[Response]:
             stop(turn)  # Still running only if the client has left.
 
 
-@router.post("", response_class=EventSourceResponse, max_body_size=_BODY_BYTES)
+@router.post("", response_class=EventStream, max_body_size=_BODY_BYTES)
 async def ask(stream: Annotated[Response, Depends(_start)]) -> Response:
     return stream

@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Response
-from fastapi.sse import EventSourceResponse
 from pydantic import BaseModel, ConfigDict, Field
 
 from chatbot.conversation import Conversation
@@ -14,7 +13,7 @@ from chatbot.events import as_data
 from chatbot.parts import Json
 from chatbot.web.caller import Caller, Calling
 from chatbot.web.routes.bodies import JsonRoute, Said
-from chatbot.web.sse import event_stream, until_done
+from chatbot.web.sse import EventStream, event_stream, until_done
 from chatbot.web.turns import Action, stop
 
 THREAD_HEADER = "X-Thread-Id"
@@ -59,7 +58,7 @@ async def _cancel(thread: str, caller: Calling) -> AsyncIterator[Response]:
         yield stream
 
 
-@router.post("/chat", response_class=EventSourceResponse)
+@router.post("/chat", response_class=EventStream)
 async def chat(stream: Annotated[Response, Depends(_send)]) -> Response:
     """Send a message, or answer the pending question.
 
@@ -70,13 +69,13 @@ async def chat(stream: Annotated[Response, Depends(_send)]) -> Response:
     return stream
 
 
-@router.post("/threads/{thread}/retry", response_class=EventSourceResponse)
+@router.post("/threads/{thread}/retry", response_class=EventStream)
 async def retry(stream: Annotated[Response, Depends(_retry)]) -> Response:
     """Run the last turn again. The earlier answer stays on a branch of its own."""
     return stream
 
 
-@router.post("/threads/{thread}/cancel", response_class=EventSourceResponse)
+@router.post("/threads/{thread}/cancel", response_class=EventStream)
 async def cancel(stream: Annotated[Response, Depends(_cancel)]) -> Response:
     """Drop the pending question, if there is one."""
     return stream
