@@ -139,6 +139,7 @@ class Conversation:
             return
         async with self._hold.locked():
             self._add("prompt", self.history.head, (Text(text),))
+            self.preferences.bind()
             self._hold.close_turn("rejected")
 
     def hold(self, text: str, files: Sequence[File] = ()) -> int:
@@ -334,6 +335,7 @@ class Conversation:
             self._reporter.count(choice.spec, usage)
 
         try:
+            self.preferences.bind()
             choice = self.preferences.model
             engine = await self._loader.engine(choice)
             run = await engine.prepare(

@@ -42,17 +42,27 @@ def with_persona(thread: Thread, name: str, settings: Settings) -> tuple[Thread,
         raise refusal(str(path), "is not text.", "はテキストではありません。")
     found = _FRONT_MATTER.match(decoded.text)
     given = _front_matter(found[1], str(path)) if found else {}
+    try:
+        thread = _configured(thread, path.stem, given, settings)
+    except UsageProblem as problem:  # Nobody typed these values, and default.md was not even named.
+        raise UsageProblem(*(f"{path}: {text}" for text in problem.phrase)) from None
+    instructions = decoded.text[found.end() if found else 0 :].strip()
+    return replace(thread, system=instructions or None), decoded.remarks(path.name)
+
+
+def _configured(thread: Thread, name: str, given: dict[str, Any], settings: Settings) -> Thread:
     options = replace(
         thread.options,
-        persona=path.stem,
+        persona=name,
         effort=effort_level(given["effort"]) if given.get("effort") else "",
         tools=_names(given["tools"]) if "tools" in given else None,
         docs=document_sets(_names(given.get("docs", "")), settings),
     )
-    if model := given.get("model"):
-        thread = replace(thread, model=choose_model(settings, str(model)).spec, server=None)
-    instructions = decoded.text[found.end() if found else 0 :].strip()
-    return replace(thread, system=instructions or None, options=options), decoded.remarks(path.name)
+    if given.get("model") and settings.source("CHATBOT_MODEL") != "option":
+        choice = choose_model(settings, str(given["model"]))
+        # A thread that is tied to a server stays tied to one, or other settings could move its history.
+        thread = replace(thread, model=choice.spec, server=(thread.server and choice.url) or None)
+    return replace(thread, options=options)
 
 
 def document_sets(names: Sequence[str], settings: Settings) -> tuple[str, ...]:

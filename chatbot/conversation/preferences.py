@@ -1,6 +1,7 @@
 """What the user has chosen for a thread: its model, instructions, persona, effort, tools and documents."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -22,24 +23,29 @@ class Preferences:
     def __init__(self, settings: Settings, history: History) -> None:
         self.history = history
         self._settings = settings
-        # A model chosen in this sitting outranks the one that a thread was left with.
-        self._chosen = settings.get("CHATBOT_MODEL") if settings.source("CHATBOT_MODEL") == "option" else None
+        # -m outranks a thread's own model, until /model is used. That carries over only to threads that have none.
+        self._option = settings.get("CHATBOT_MODEL") if settings.source("CHATBOT_MODEL") == "option" else None
+        self._last_chosen: str | None = None
 
     @property
     def model(self) -> ModelChoice:
         """Raises Problem where the thread's history would go to a server that nobody chose for it."""
         thread = self.history.thread
-        if self._chosen or not thread.server:
-            return choose_model(self._settings, self._chosen or thread.model)
-        if choice := choose_on_server(self._settings, thread.model or "", thread.server):
+        if self._option or not thread.server:
+            return choose_model(self._settings, self._spec)
+        if choice := choose_on_server(self._settings, thread.model or self.default_model.spec, thread.server):
             return choice
-        model, server = one_line(thread.model or "", 80), one_line(thread.server, 200)
+        model = one_line(f"{thread.model or ''} ({thread.server})", 280)
         raise UsageProblem(
-            f"This thread was last answered by {model} at {server}, which these settings do not reach. "
+            f"This thread uses {model}, which these settings do not reach. "
             "Start with the same settings, or move it with -m or /model and then /retry.",
-            f"このスレッドには {server} の {model} が答えていましたが、今の設定では使えません。"
+            f"このスレッドは {model} を使いますが、今の設定では接続できません。"
             "同じ設定で起動するか、-m か /model でモデルを選んでから /retry してください。",
         )
+
+    @property
+    def _spec(self) -> str | None:
+        return self._option or self.history.thread.model or self._last_chosen
 
     @property
     def default_model(self) -> ModelChoice:
@@ -50,7 +56,7 @@ class Preferences:
         try:
             return self.model.spec
         except Problem:  # The thread's own model, which is not set up here.
-            return f"{self._chosen or self.history.thread.model or self._settings.get('CHATBOT_MODEL')} (?)"
+            return f"{self._spec or self._settings.get('CHATBOT_MODEL')} (?)"
 
     def choose(
         self, persona: str | None, system: str | None, effort: str | None, docs: Sequence[str]
@@ -72,7 +78,24 @@ class Preferences:
     def set_model(self, spec: str) -> None:
         choice = choose_model(self._settings, spec)
         self._set(model=choice.spec, server=choice.url or None)
-        self._chosen = choice.spec
+        self._option, self._last_chosen = None, choice.spec
+
+    def bind(self) -> None:
+        """Record a chosen model before it answers, or the retry of a failed turn would go to the default.
+
+        A default is not recorded until it answers, so that correcting the settings is enough.
+        """
+        settings = self._settings
+        is_chosen = bool(self._option or self._last_chosen)
+        if not is_chosen and (self.history.thread.server or settings.env_file == settings.home / ".env"):
+            return
+        with suppress(UsageProblem):  # The turn reports it.
+            if (choice := self.model).builtin:
+                return
+            if is_chosen:
+                self.answered_by(choice)
+            else:  # The file of --env-file may yet be given another model's name.
+                self._set(server=choice.url)
 
     def answered_by(self, choice: ModelChoice) -> None:
         thread = self.history.thread
@@ -95,8 +118,13 @@ class Preferences:
         else:
             new, remarks = with_persona(old, name, self._settings)
         self._set(system=new.system, options=new.options, model=new.model, server=new.server)
-        if new.model != old.model and self._settings.source("CHATBOT_MODEL") != "option":
-            self._chosen = None
+        if old.server and new.server != old.server:
+            model = one_line(new.model or "", 80)
+            moved = Phrase(
+                f"The persona moves this thread, with its history, to {model}.",
+                f"ペルソナの指定により、このスレッドは履歴ごと {model} に移ります。",
+            )
+            return (*remarks, moved)
         return remarks
 
     def set_effort(self, level: str | None) -> None:

@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from chatbot import Chatbot
+from chatbot.settings import load_settings
 from tests.servers.model import ANSWER, ModelServer, Reply
 
 
@@ -41,6 +43,52 @@ async def test_a_thread_and_its_fork_keep_their_model_above_the_default(model, o
     assert (await chat.say("two")).of("done")[0]["model"] == "openai:small"
     await chat.say("/new")
     assert (await chat.say("three")).of("done")[0]["model"] == "openai:test-model"
+
+
+@pytest.mark.parametrize("chosen_by", ["-m", "--env-file"])
+async def test_a_failed_first_turn_is_not_retried_on_the_default_server(
+    model, env, open_chat, tmp_path, chosen_by
+):
+    with ModelServer() as private:
+        private.script(Reply(status=404))
+        (file := tmp_path / "local.env").touch()
+        given = {"model": "openai:small"} if chosen_by == "-m" else {}
+        settings = load_settings(env_file=None if given else file, environ=env | private.env)
+        async with Chatbot(settings=settings, **given) as bot:
+            thread = bot.thread()
+            assert await thread.attempt(thread.send("my secret")) == "failed"
+        assert private.url in (await open_chat(thread.id).say("/retry")).text_of("error")
+        assert not model.prompts
+        events = await open_chat(thread.id, **private.env | {"CHATBOT_MODEL": "openai:other"}).say("/retry")
+        assert events.of("done")[0]["model"] == given.get("model", "openai:other")
+
+
+async def test_switching_one_threads_model_moves_no_other_thread(model, open_chat):
+    chat = open_chat(CHATBOT_MODEL="openai:small")
+    await chat.say("my secret")
+    first = chat.id
+    await chat.say("/new")
+    await chat.say("/model openai:big")
+    await chat.say(first)
+    assert (await chat.say("more")).of("done")[0]["model"] == "openai:small"
+    await chat.say("/new")
+    assert (await chat.say("hello")).of("done")[0]["model"] == "openai:big"
+
+
+async def test_a_persona_that_moves_a_thread_says_so_and_ties_it(model, open_chat, persona):
+    persona("small", "---\nmodel: openai:small\n---\nHi")
+    chat = open_chat()
+    await chat.say("one")
+    with ModelServer() as private:
+        moved = await open_chat(chat.id, **private.env).say("/persona small")
+        assert "moves this thread" in moved.text_of("notice")
+        assert private.url in (await open_chat(chat.id).say("two")).text_of("error")
+
+
+async def test_the_option_outranks_a_persona_whose_model_is_not_set_up(model, env, persona):
+    persona("default", "---\nmodel: anthropic:claude-sonnet-4-5\n---\nHi")
+    async with Chatbot(settings=load_settings(environ=env), model="openai:small") as bot:
+        assert bot.thread().preferences.model.spec == "openai:small"
 
 
 async def test_a_thread_on_builtin_takes_the_default(model, open_chat):
@@ -110,7 +158,8 @@ async def test_front_matter_sets_the_model_effort_and_tools(model, open_chat, pe
 async def test_a_faulty_persona_is_refused_with_its_cause(model, open_chat, persona, text, cause):
     persona("odd", text)
     chat = open_chat()
-    assert cause in (await chat.say("/persona odd")).text_of("error")
+    error = (await chat.say("/persona odd")).text_of("error")
+    assert cause in error and "odd.md" in error
     assert "odd" in (await chat.say("/persona ../odd")).text_of("error")
     assert chat.conversation.thread.system is None
 
