@@ -7,7 +7,7 @@ from chatbot.builtin import Builtin
 from chatbot.engine.engine import Engine
 from chatbot.engine.tool import Kit, Tool
 from chatbot.engine.toolset import FixedKit
-from chatbot.engine.typed import from_function
+from chatbot.engine.typed import from_functions
 from chatbot.settings import Settings
 from chatbot.store import Store
 from chatbot.tools.documents import DocumentsKit
@@ -20,5 +20,5 @@ KITS: tuple[type[Kit], ...] = (WeatherKit, SearchKit, DocumentsKit, RecallKit, M
 
 
 def build_engine(settings: Settings, store: Store, extra: Sequence[Tool | Callable[..., Any]] = ()) -> Engine:
-    own = FixedKit(settings, [each if isinstance(each, Tool) else from_function(each) for each in extra])
+    own = FixedKit(settings, from_functions(extra))
     return Engine(settings, store, [*(kit(settings) for kit in KITS), own], Builtin(), GUARD)
