@@ -48,6 +48,8 @@ def unpack_event(data: Json) -> Event | None:
             return events.ToolResult(call, "", data=data["data"])
         case "question":
             return events.Question(data["missing"], data["text"], tuple(data["choices"]))
+        case "reasoning" if data.get("retracts"):
+            return events.Retraction()
         case "done":
             usage = Usage(**data["usage"]) if data.get("usage") else None
             return events.Done(data["thread"], data["status"], data.get("model"), usage)

@@ -14,12 +14,20 @@ __all__ = [
     "Question",
     "Reasoning",
     "Refused",
+    "Retraction",
     "Text",
     "ToolCall",
     "ToolResult",
 ]
 
 Outcome = Literal["answered", "waiting", "refused", "failed", "ok"]
+
+
+@dataclass(frozen=True)
+class Retraction(Reasoning):
+    """The text of the answer so far has turned out to be reasoning."""
+
+    text: str = ""
 
 
 @dataclass(frozen=True)
@@ -63,6 +71,8 @@ def as_data(event: Event) -> Json:
             fields = {"name": event.name, "data": event.data}
         case Question():
             fields = {"missing": event.missing, "text": event.text, "choices": event.choices}
+        case Retraction():
+            fields = {"text": "", "retracts": True}
         case Done():
             fields = {"thread": event.thread, "status": event.status}
             if event.model:

@@ -6,6 +6,7 @@ from typing import Self
 
 from chatbot.engine.outcome import Unanswered
 from chatbot.engine.run import Run
+from chatbot.events import Retraction
 from chatbot.parts import Footer, Part, Reasoning, Text
 from chatbot.phrases import Phrase, Problem
 from chatbot.store.messages import joined
@@ -38,6 +39,10 @@ class Draft:
     def add(self, piece: Text | Reasoning) -> None:
         if self._fault:
             raise self._fault
+        if isinstance(piece, Retraction):
+            self._retract()
+            self._run.emit(piece)
+            return
         self._length += len(piece.text)
         if self._length > MOST_CHARACTERS:
             phrase = Phrase(
@@ -60,6 +65,12 @@ class Draft:
         for part in parts:
             if isinstance(part, Footer):
                 self._run.emit(Text(part.text))
+
+    def _retract(self) -> None:
+        """On disk too, in case the answer never ends."""
+        self._save()
+        parts = self._run.store.messages.get(self._run.head.id).parts
+        self._run.rewrite(parts=joined([Reasoning(p.text) if isinstance(p, Text) else p for p in parts]))
 
     def _save_on_time(self) -> None:
         self._timer = None

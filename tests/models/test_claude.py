@@ -2,6 +2,9 @@
 
 from itertools import pairwise
 
+import pytest
+
+from tests.models.support import answer
 from tests.servers.model import Reply
 
 
@@ -31,3 +34,20 @@ def test_another_providers_ask_loads_neither_claudes_library_nor_the_prices(mode
     imports = chatbot.run("ask", "Hi", PYTHONPROFILEIMPORTTIME="1").stderr
     assert " langchain_openai" in imports
     assert not [name for name in (" anthropic", " langchain_anthropic", " genai_prices") if name in imports]
+
+
+@pytest.mark.parametrize(
+    ("field", "enforced"),
+    [
+        ({"type": "string"}, True),
+        ({"type": "object"}, False),
+        ({"type": "object", "additionalProperties": {"type": "number"}}, False),
+    ],
+)
+async def test_a_schema_with_free_keys_is_not_closed_into_an_empty_object(
+    open_route, model_of, field, enforced
+):
+    server, env = open_route("anthropic")
+    await answer(model_of(env), schema={"type": "object", "properties": {"prices": field}})
+    body = server.requests[-1].json
+    assert ("output_config" in body, "prices" in body["system"][0]["text"]) == (enforced, True)

@@ -178,3 +178,12 @@ async def test_a_chunk_is_not_kept_once_it_is_read(route, model_of):
 
     await model.complete(Request("", [user("Hi")]), None, measure)
     assert held[0] < 400 * 4  # Blocks of memory. A kept chunk has about twenty.
+
+
+async def test_unmarked_reasoning_is_stored_as_reasoning_even_if_the_answer_is_cut(model, open_chat):
+    model.script(Reply("A zebra?\n</think>\n\nA hor", cut=True))
+    chat = open_chat()
+    events = await chat.say("What neighs?")
+    assert {"type": "reasoning", "text": "", "retracts": True} in events
+    assert chat.shown[-1] == ("assistant", "A hor", "cut")
+    assert "zebra" in (await chat.say("/thinking")).text_of("notice")

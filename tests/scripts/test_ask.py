@@ -209,6 +209,16 @@ def test_code_prints_the_first_block_or_nothing(ask, model):
     assert ask("--code", "Write it")[:2] == (1, "")
 
 
+def test_code_is_never_taken_from_reasoning_that_lacked_its_opening_tag(ask, model):
+    model.script("Perhaps\n```\nrm wrong\n```\nNo.\n</think>\n\n```\nls\n```")
+    assert ask("--code", "-m", "openai:unmarked", "Write it")[:2] == (0, "ls\n")
+
+
+def test_schema_counts_multiples_in_decimal(ask, model):
+    model.script("19.99", "19.995")
+    assert [ask("--schema", '{"multipleOf": 0.01}', "Price?").out for _ in range(2)] == ["19.99\n", ""]
+
+
 def test_no_save_leaves_nothing_on_disk(ask, env, tmp_path):
     def files():
         folders = (tmp_path, Path(env["CHATBOT_HOME"]))
@@ -236,6 +246,7 @@ def test_a_slash_command_is_not_sent_to_the_model(cli, model):
         "[]",
         '{"type": "thing"}',
         '{"$ref": "#/$defs/gone"}',
+        '{"$dynamicRef": "#gone"}',
         '{"$ref": "http://127.0.0.1/s"}',
         "none.json",
         "",

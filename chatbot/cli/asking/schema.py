@@ -2,11 +2,13 @@
 
 import json
 import math
+from collections.abc import Iterator
+from fractions import Fraction
 from typing import Any
 
-from jsonschema import Draft202012Validator, SchemaError
+from jsonschema import Draft202012Validator, SchemaError, ValidationError
 from jsonschema.exceptions import best_match
-from jsonschema.validators import validator_for
+from jsonschema.validators import extend, validator_for
 from referencing import Registry, Resource
 from referencing.exceptions import Unresolvable
 from referencing.jsonschema import DRAFT202012
@@ -50,6 +52,7 @@ class Schema:
                 f"The schema refers to {reference}, which it does not hold. Put that under $defs.",
                 f"スキーマの参照先 {reference} が見つかりません。$defs の中に定義してください。",
             ) from None
+        kind = extend(kind, {"multipleOf": _multiple_of})  # type: ignore[no-untyped-call]
         # With a registry of its own, it fetches no URL that a schema names.
         self._validator = kind(self.json, registry=Registry(), format_checker=kind.FORMAT_CHECKER)
 
@@ -104,9 +107,16 @@ def _parse(text: str) -> Any:
     return json.loads(text, parse_float=finite, parse_constant=finite)
 
 
+def _multiple_of(validator: Any, step: float, value: Any, _: Json) -> Iterator[ValidationError]:
+    """In decimal, as JSON writes it. The library divides floats, so that 19.99 is no multiple of 0.01."""
+    if validator.is_type(value, "number") and Fraction(str(value)) % Fraction(str(step)):
+        yield ValidationError(f"{value} is not a multiple of {step}")
+
+
 def _follow_references(resource: Resource[Any], resolver: Any) -> None:
     """So that a dangling one is found before the model is paid for."""
-    if isinstance(resource.contents, dict) and "$ref" in resource.contents:
-        resolver.lookup(resource.contents["$ref"])
+    for keyword in ("$ref", "$dynamicRef"):
+        if isinstance(resource.contents, dict) and isinstance(resource.contents.get(keyword), str):
+            resolver.lookup(resource.contents[keyword])
     for inner in resource.subresources():
         _follow_references(inner, resolver.in_subresource(inner))

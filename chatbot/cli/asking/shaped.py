@@ -4,7 +4,19 @@ import sys
 from collections.abc import Callable
 from dataclasses import replace
 
-from chatbot.events import Done, Error, Event, Notice, Question, Refused, Text, ToolCall, ToolResult, to_json
+from chatbot.events import (
+    Done,
+    Error,
+    Event,
+    Notice,
+    Question,
+    Refused,
+    Retraction,
+    Text,
+    ToolCall,
+    ToolResult,
+    to_json,
+)
 from chatbot.phrases import Lang, Problem
 from chatbot.terminal.output import Output
 
@@ -24,6 +36,8 @@ class ShapedOutput(Output):
         match event:
             case Text(text):
                 self._said[-1].append(text)
+            case Retraction():
+                self._said[-1].clear()
             case ToolCall():
                 self._said.append([])
                 self._show(event)

@@ -113,7 +113,26 @@ def _tool(function: Function) -> Json:
     return {"name": function.name, "description": description, "input_schema": schema}
 
 
+def _has_free_keys(node: object) -> bool:
+    """Whether an object in the schema is meant to hold keys that it does not list."""
+    if isinstance(node, list):
+        return any(map(_has_free_keys, node))
+    if not isinstance(node, dict):
+        return False
+    kind, listed = node.get("type"), node.get("properties")
+    if "object" in (kind if isinstance(kind, list) else [kind]) and (
+        not listed
+        or node.get("additionalProperties", False) is not False
+        or node.get("patternProperties")
+        or any(name not in listed for name in node.get("required") or ())
+    ):
+        return True
+    return any(map(_has_free_keys, node.values()))
+
+
 def _format(schema: Json) -> Json | None:
+    if _has_free_keys(schema):  # Anthropic closes every object, so such a one could only come back empty.
+        return None
     try:
         return {"type": "json_schema", "schema": anthropic.transform_schema(schema)}
     except ValueError, TypeError, AssertionError:  # Anthropic takes only a part of JSON Schema.

@@ -8,6 +8,7 @@ from typing import Literal
 from chatbot.engine.models.calls import Fragments, OpenCall, whole_characters
 from chatbot.engine.models.think_tags import ThinkTags
 from chatbot.engine.request import AnswerPart, Completion
+from chatbot.events import Retraction
 from chatbot.parts import Json, Reasoning, Text, Usage
 
 Ending = Literal["complete", "length", "filtered", "cut"]
@@ -65,6 +66,7 @@ class Reply:
                 if self._relabel(Text, Reasoning):
                     self.has_text, self.lacked_opening_tag = False, True
                     self._on_piece(Text("\n\n"))  # What was shown cannot be taken back, only set apart.
+                    self._on_piece(Retraction())
             elif kind == "restore":
                 if self.ending != "complete":  # The closing tag may have been still to come.
                     continue
