@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from chatbot.engine.tool import Kit, Tool
 from chatbot.phrases import Phrase
+from chatbot.plaintext import one_line
 from chatbot.settings import Settings
 from chatbot.store.records import Options, Thread
 
@@ -29,6 +30,18 @@ async def available(
             tools += await kit.offer(settings, thread)
             for remark in kit.remarks():
                 notify(remark)
+    known = {
+        *(name for kit in kits for name in kit.tool_names),
+        *(n for t in tools for n in (t.name, t.group)),
+    }
+    if not settings.guard and (unknown := [name for name in thread.options.tools or () if name not in known]):
+        names = one_line(", ".join(unknown), 200)
+        notify(
+            Phrase(
+                f"The persona names tools that are not available: {names}. /tools lists the rest.",
+                f"ペルソナの tools のうち {names} は使えません。使えるツールは /tools で確認できます。",
+            )
+        )
     off = disabled(kits, settings, tools)
     return [tool for tool in tools if tool.name.casefold() not in off]
 

@@ -215,7 +215,7 @@ async def test_a_web_page_is_not_taken_for_an_empty_answer(server, fault_of):
     server.answer_next(
         loopback.Reply("<html><title>Sign in</title></html>", 200, {"Content-Type": "text/html"})
     )
-    assert "OPENAI_BASE_URL" in (await fault_of(server.env)).phrase.en
+    assert "web page, not a model's reply. Check OPENAI_BASE_URL" in (await fault_of(server.env)).phrase.en
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import socket
 import sys
 from functools import partial
+from pathlib import Path
 
 import pytest
 
@@ -38,3 +39,9 @@ async def test_a_partial_keeps_its_bound_values_and_an_exit_is_only_a_failure(mo
 def test_a_function_that_cannot_be_offered_is_refused_by_name(functions):
     with pytest.raises(UsageProblem, match=f"{functions[0].__name__} cannot be a tool"):
         from_functions(functions)
+
+
+async def test_a_tool_that_a_persona_misspells_is_named(model, env, open_chat):
+    (folder := Path(env["CHATBOT_HOME"], "personas")).mkdir(parents=True)
+    (folder / "default.md").write_text("---\ntools: [stock, get_date, get_wether]\n---\nHi")
+    assert "available: get_wether." in (await open_chat(tools=[stock]).say("Go")).text_of("notice")

@@ -36,6 +36,7 @@ def joined(pieces, kind):
         (["[DONE]"], True),
         ([delta("eos")], True),
         ([delta("stop"), delta("stop"), "[DONE]"], True),
+        ([delta("null"), delta("stop") | {"usage": {"prompt_tokens": "5", "total_tokens": "n/a"}}], True),
         ([], False),
         ([delta(content="data: [DONE]\ndata: [DONE]")], False),
         ([delta("insufficient_system_resource"), "[DONE]"], False),
@@ -73,6 +74,14 @@ async def test_only_a_marked_end_makes_an_answer_whole(server, model_of, ending,
             call(json.dumps(TOKYO), "get_weather", index=0, id="a"),
             call(json.dumps(PARIS), "get_weather", index=0, id="b"),
         ],
+        [
+            *(
+                call("{}", "get_weather", index=0, id="a"),
+                call('{"place":', index=0),
+                call('"東京"}', index=0),
+            ),
+            *(call(json.dumps(PARIS), "get_weather", index=1, id="b"), call("{}", index=1)),
+        ],
     ],
     ids=[
         "no index",
@@ -80,6 +89,7 @@ async def test_only_a_marked_end_makes_an_answer_whole(server, model_of, ending,
         "objects, one ID",
         "interleaved, name repeated",
         "name split, call resent",
+        "empty objects around the arguments",
     ],
 )
 async def test_calls_are_assembled_however_they_were_fragmented(server, model_of, fragments):

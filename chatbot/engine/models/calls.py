@@ -24,7 +24,7 @@ class OpenCall:
         call_id = self.id if self.id and self.id not in taken else secrets.token_hex(5)[:9]
         taken.add(call_id)
         name, text = storable(self.name), whole_characters(self.arguments.getvalue())
-        if (args := _parsed(text.strip() or "{}")) is not None:
+        if (args := _parsed("{}" if text.strip() in ("", "null") else text)) is not None:
             return ToolCall(call_id, name, args, opaque=self.opaque)
         why = f"Not run: the arguments were not a JSON object. They were: {one_line(text, 200)}"
         return ToolCall(call_id, name, {}, barred=why, opaque=self.opaque)
@@ -42,6 +42,12 @@ class Fragments:
         call = self._addressed(index, call_id, name)
         if call and call_id == call.id != "" and arguments.startswith("{") and _resent(call, arguments):
             return call
+        if call and not name and call_id in ("", call.id) and arguments.strip():
+            # A gateway may put "{}" before or after the real arguments. It is not a call of its own.
+            if call.arguments.tell() == 2 and call.arguments.getvalue() == "{}":
+                call.arguments = StringIO()
+            elif arguments == "{}" and _parsed(call.arguments.getvalue()) is not None:
+                return call
         if call is None or self._starts_another(call, call_id, name, arguments):
             self.calls.append(call := OpenCall(call_id, name or (call.name if call else "")))
         elif name != call.name:

@@ -1,6 +1,7 @@
 """The chunks of a Chat Completions stream, in each of the forms that servers give them."""
 
 import json
+from contextlib import suppress
 from typing import Any
 
 from chatbot.engine.models.connection import ServerError
@@ -30,7 +31,7 @@ class Chunks:
         if choice.get("error"):
             raise ServerError(json.dumps({"error": choice["error"]}, ensure_ascii=False))
         # A later "stop" must not hide an earlier failure.
-        if (reason := choice.get("finish_reason")) and (
+        if (reason := choice.get("finish_reason")) not in (None, "", "null") and (
             not self._reply.finish_reason or self._reply.ending == "complete"
         ):
             self._reply.finish_reason = str(reason)
@@ -101,14 +102,21 @@ class Chunks:
 
 def _usage(usage: Json) -> Usage:
     read, written = usage.get("prompt_tokens_details") or {}, usage.get("completion_tokens_details") or {}
-    given, made = usage.get("prompt_tokens") or 0, usage.get("completion_tokens") or 0
+    given, made = _count(usage, "prompt_tokens"), _count(usage, "completion_tokens")
     unlisted = max(
-        0, (usage.get("total_tokens") or 0) - given - made
+        0, _count(usage, "total_tokens") - given - made
     )  # Gemini counts thinking only in the total.
     return Usage(
         input=given,
         output=made + unlisted,
-        cached=read.get("cached_tokens") or usage.get("prompt_cache_hit_tokens") or 0,
-        cache_written=read.get("cache_write_tokens") or 0,
-        reasoning=written.get("reasoning_tokens") or unlisted,
+        cached=_count(read, "cached_tokens") or _count(usage, "prompt_cache_hit_tokens"),
+        cache_written=_count(read, "cache_write_tokens"),
+        reasoning=_count(written, "reasoning_tokens") or unlisted,
     )
+
+
+def _count(counts: Json, name: str) -> int:
+    """An odd count must not cost the answer."""
+    with suppress(AttributeError, TypeError, ValueError, OverflowError):
+        return max(0, int(counts.get(name) or 0))
+    return 0

@@ -16,6 +16,7 @@ from chatbot.providers import ModelChoice
 
 _PLAIN_HEADERS = {"host", "accept", "content-type", "content-length", "anthropic-beta"}
 _PLAIN_HEADERS |= {"x-stainless-raw-response"}  # The SDKs read this one back.
+WEB_PAGE = "x-chatbot-web-page"  # Marks a reply from a site that answers at every path.
 _PAUSE_SECONDS = 3  # Between attempts to connect ahead.
 _FRESH_SECONDS = KEEP_ALIVE_SECONDS / 2
 _DONE = re.compile(rb"[\r\n]data: ?\[DONE\]")
@@ -85,7 +86,8 @@ class Connection:
         if not response.is_success or not re.search("/(completions|responses|messages)$", response.url.path):
             return
         if response.headers.get("content-type", "").startswith("text/html"):
-            response.status_code = 404  # A web page that answers at every path.
+            response.status_code = 404  # So that the library raises, and `diagnose` finds the header.
+            response.headers[WEB_PAGE] = "1"
         elif response.headers.get("content-encoding", "identity") == "identity":
             body = cast(httpx2.AsyncByteStream, response.stream)
             response.stream = _Events(body, _end.get(StreamEnd()), self._choice.protocol == "anthropic")

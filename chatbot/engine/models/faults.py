@@ -14,6 +14,7 @@ from math import ceil
 from typing import Literal
 from urllib.parse import urlsplit
 
+from chatbot.engine.models.connection import WEB_PAGE
 from chatbot.engine.models.wire import text_of
 from chatbot.engine.request import Request
 from chatbot.phrases import Phrase, Problem
@@ -184,6 +185,13 @@ def diagnose(error: Exception, choice: ModelChoice) -> Fault:
     if isinstance(error, Problem):
         return Fault("fatal", error.phrase)
     response, body = getattr(error, "response", None), getattr(error, "body", None)
+    if WEB_PAGE in getattr(response, "headers", ()):
+        host, url = urlsplit(choice.url).netloc, choice.entry.url_setting
+        phrase = Phrase(
+            f"{host} answered with a web page, not a model's reply. Check {url}, which often ends in /v1.",
+            f"{host} からモデルの応答ではなく Web ページが返りました。{url}（多くは /v1 で終わります）を確認してください。",
+        )
+        return Fault("fatal", phrase)
     status = getattr(response or error, "status_code", None)
     if response is not None and status != 200:
         reply, detail = response.text, ""

@@ -108,11 +108,16 @@ class PromptBuilder:
             share = _fair_share(sizes, room - turn.tokens + sum(sizes)) - 20
             turn = render([_clipped(message, share) for message in stored], form, files, images, running=True)
         if turn.tokens > room:
+            setting = (
+                "context_tokens (chatbot.toml)"
+                if self._model.choice.context_tokens
+                else "CHATBOT_CONTEXT_TOKENS"
+            )
             raise TooLong(
                 f"This message is too long: about {turn.tokens:,} tokens, where the model has room for "
-                f"{max(0, room):,}. Shorten it, or raise CHATBOT_CONTEXT_TOKENS if the model takes more.",
+                f"{max(0, room):,}. Shorten it, or raise {setting} if the model takes more.",
                 f"メッセージが長すぎます。約 {turn.tokens:,} トークンですが、送れるのは {max(0, room):,} トークンまでです。"
-                "短くするか、モデルに余裕があれば CHATBOT_CONTEXT_TOKENS を上げてください。",
+                f"短くするか、モデルに余裕があれば {setting} を上げてください。",
             )
         return turn
 
