@@ -4,7 +4,7 @@ import json
 import os
 import re
 import subprocess
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import count
 
 from websockets.sync.client import connect
@@ -63,13 +63,19 @@ class Firefox:
         self.call("browsingContext.reload", context=self.tab, wait="complete")
 
     def expect(self, selector, texts):
-        eventually(
-            lambda: [each["value"] for each in self._each(selector, "node.textContent.trim()")] == texts
-        )
+        def shown():
+            return [each["value"] for each in self._each(selector, "node.textContent.trim()")]
+
+        with suppress(AssertionError):
+            eventually(lambda: shown() == texts)
+            return
+        raise AssertionError(f"{selector} has {shown()}, not {texts}")
 
     def click(self, selector):
-        """The last of the visible matches, with the mouse."""
-        origin = {"type": "element", "element": eventually(lambda: self._each(selector, "node"))[-1]}
+        """The last of the visible matches, with the mouse. BiDi does not scroll to it, and would click what covers it."""
+        target = eventually(lambda: self._each(selector, "node"))[-1]
+        self._call_on(target, "(node) => node.scrollIntoView({ block: 'nearest' })")
+        origin = {"type": "element", "element": target}
         presses = [{"type": "pointerDown", "button": 0}, {"type": "pointerUp", "button": 0}]
         self._perform("pointer", [{"type": "pointerMove", "x": 0, "y": 0, "origin": origin}, *presses])
 
@@ -91,6 +97,15 @@ class Firefox:
         return self.call("script.evaluate", expression=expression, target=target, awaitPromise=False)[
             "result"
         ]
+
+    def _call_on(self, node, function):
+        self.call(
+            "script.callFunction",
+            functionDeclaration=function,
+            arguments=[{"sharedId": node["sharedId"]}],
+            target={"context": self.tab},
+            awaitPromise=False,
+        )
 
     def _perform(self, device, actions):
         source = {"type": device, "id": device, "actions": actions}
