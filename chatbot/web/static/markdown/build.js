@@ -28,6 +28,9 @@ function leaf(token, redraw) {
       return build(token.children, redraw);
     case "fence":
     case "code_block":
+      if (token.info.trim() === "math") {
+        return el("p", {}, typeset(token.content, { tex: token.content, displayed: true }, redraw));
+      }
       return codeBlock(token.content, token.info.trim().split(" ")[0], redraw);
     case "code_inline":
       return el("code", {}, token.content);
