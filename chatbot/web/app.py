@@ -16,11 +16,14 @@ from chatbot.web.caller import ZONE_HEADER, Caller, log
 from chatbot.web.gate import Gate, with_safe_headers
 from chatbot.web.live import acting, following, managing
 from chatbot.web.live.progress import Board
+from chatbot.web.live.window import Window
 from chatbot.web.policy import Policy
 from chatbot.web.refusal import Refusal
 from chatbot.web.routes import errands, plain, reading, streaming
 from chatbot.web.routes.pages import add_pages
 from chatbot.web.turns import Turns
+
+_PAGE = "/api/page"
 
 
 def build_app(bot: Chatbot, policy: Policy, turns: Turns) -> ASGIApp:
@@ -47,7 +50,7 @@ def build_app(bot: Chatbot, policy: Policy, turns: Turns) -> ASGIApp:
         api.include_router(router, dependencies=[] if policy.public else [Depends(HTTPBearer())])
     page_routers = [following.router, acting.router]
     for router in page_routers if policy.public else [*page_routers, managing.router]:
-        api.include_router(router, prefix="/api/page", include_in_schema=False)
+        api.include_router(router, prefix=_PAGE, include_in_schema=False)
     add_pages(api, bot.settings, policy.public)
     # Outside the gate, so that an allowed site can read a refusal too.
     shared = CORSMiddleware(
@@ -71,12 +74,12 @@ async def _abandoned(*_: object) -> Response:
 
 async def _failed(request: Request, problem: Problem) -> JSONResponse:
     """Outside a turn, a problem is with what was asked, or else with the database."""
-    caller = Caller(request)
+    caller = Window(request) if request.url.path.startswith(_PAGE) else Caller(request)
     cause = problem.phrase.say(caller.lang)
     if isinstance(problem, Moved):
         return JSONResponse({"detail": cause}, 409)
     if isinstance(problem, UsageProblem):
-        return JSONResponse({"detail": caller.told.cause(cause)}, 422)
+        return JSONResponse({"detail": caller.advised(caller.told.cause(cause))}, 422)
     log.error(redact(cause, caller.told.settings))
     return JSONResponse({"detail": caller.told.cause(cause)}, 503)
 

@@ -60,6 +60,9 @@ class Caller:
     def options_for(self, thread: str | None) -> dict[str, str]:
         return self.options
 
+    def advised(self, cause: str) -> str:
+        return cause
+
     def checked(self, text: str) -> str:
         if len(text.encode()) > (limit := self._policy.message_bytes):
             raise Refusal(

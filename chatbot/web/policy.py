@@ -16,6 +16,7 @@ from chatbot.settings import Settings
 VISITOR_MESSAGE_BYTES = 8_000
 VISITOR_RATE = 60
 MOST_TURNS = 256
+UPLOAD_MB = 50
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 
 

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from chatbot.conversation import Conversation, Moved
 from chatbot.events import Outcome
-from chatbot.phrases import Problem
+from chatbot.phrases import Phrase, Problem
 from chatbot.web.live.window import Acted, FromPage, Seen
 from chatbot.web.refusal import Refusal
 from chatbot.web.routes.bodies import JsonRoute, Said
@@ -16,6 +16,10 @@ from chatbot.web.turns import stop
 
 Number = Annotated[int, Field(ge=0, lt=2**63)]
 _STOP_PATIENCE_SECONDS = 2
+_KEPT = Phrase(
+    "The retry failed, so this is still the earlier answer.",
+    "やり直しに失敗したため、前の回答を表示しています。",
+)
 
 router = APIRouter(route_class=JsonRoute)
 
@@ -57,6 +61,7 @@ async def _retry_or_go_back(conversation: Conversation) -> Outcome:
     except Problem as problem:
         if head and head.kind == "answer" and head.content and not isinstance(problem, Moved):
             await conversation.move_to_branch(branch)
+            conversation.notify(_KEPT)
         raise
 
 
@@ -78,13 +83,7 @@ async def branch(body: Move, window: FromPage) -> Acted:
 
 @router.post("/stop", name="stop")
 async def stop_(body: Seen, window: FromPage) -> Acted:
-    """The head moves as a turn runs, so this asks only that the user saw the turn that it would stop."""
-    conversation = window.conversation(body.thread)
-    prompt = next(
-        (message for message in conversation.history.newest_first() if message.kind == "prompt"), None
-    )
-    if prompt and prompt.id > (body.seen or 0):
-        raise Moved
+    conversation = window.on_seen_turn(body)
     if turn := window.board.get(conversation.id).turn:
         stop(turn)
         await asyncio.wait([turn])

@@ -1,13 +1,16 @@
 """What only the owner may do from the page: attach files, choose settings, and reshape, export or delete a thread."""
 
 import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from operator import methodcaller
 from typing import Literal
 
 from fastapi import APIRouter, Request, Response
 from fastapi.exceptions import RequestValidationError
 from pydantic import ValidationError
-from starlette.datastructures import UploadFile
+from starlette.datastructures import FormData, UploadFile
+from starlette.exceptions import HTTPException
 
 from chatbot.conversation import MESSAGE_BYTES, personas
 from chatbot.files.attachments import MOST_FILES, check_fit, from_bytes
@@ -20,11 +23,10 @@ from chatbot.providers.listing import list_all
 from chatbot.web.live.acting import Number, Send
 from chatbot.web.live.view import chosen_settings
 from chatbot.web.live.window import Acted, FromPage, Seen
+from chatbot.web.policy import UPLOAD_MB
 from chatbot.web.refusal import Refusal
 from chatbot.web.routes import reading
 from chatbot.web.routes.bodies import JsonRoute, Said
-
-UPLOAD_BYTES = 50_000_000
 
 router = APIRouter(route_class=JsonRoute)
 
@@ -48,10 +50,23 @@ class Unsent(Seen):
     message: Number
 
 
-@router.post("/upload", max_body_size=UPLOAD_BYTES + MESSAGE_BYTES)
+@asynccontextmanager
+async def _form(request: Request) -> AsyncIterator[FormData]:
+    try:
+        async with request.form(max_files=MOST_FILES, max_fields=1, max_part_size=2 * MESSAGE_BYTES) as form:
+            yield form
+    except HTTPException:  # The page writes no malformed form, so it has passed one of those limits.
+        raise Refusal(
+            413,
+            f"A message takes at most {MOST_FILES} files and {MESSAGE_BYTES:,} bytes of text.",
+            f"1 通で送れるのは、ファイル {MOST_FILES} 個、本文 {MESSAGE_BYTES:,} バイトまでです。",
+        ) from None
+
+
+@router.post("/upload", max_body_size=UPLOAD_MB * 1_000_000 + MESSAGE_BYTES)
 async def upload(request: Request, window: FromPage) -> Acted:
     """A message with its files. A file's name is only a label: nothing is read from the server's disk."""
-    async with request.form(max_files=MOST_FILES, max_fields=1, max_part_size=2 * MESSAGE_BYTES) as form:
+    async with _form(request) as form:
         try:
             body = Send.model_validate_json(str(form.get("message")))
         except ValidationError as invalid:
@@ -61,7 +76,7 @@ async def upload(request: Request, window: FromPage) -> Acted:
         remarks: list[Phrase] = []
         for part in form.getlist("files"):
             if isinstance(part, UploadFile):
-                name = one_line(part.filename or "file", 200)
+                name = one_line((part.filename or "file").replace("%22", '"'), 200)  # As browsers spell it.
                 attached = await asyncio.to_thread(from_bytes, await part.read(), name, sees=sees)
                 files += attached.files
                 remarks += attached.remarks
@@ -78,7 +93,7 @@ async def preconnect(body: Seen, window: FromPage) -> None:
 
 @router.post("/settings")
 async def settings(body: Choose, window: FromPage) -> Acted:
-    conversation = window.as_seen(body)
+    conversation = window.on_seen_turn(body)
     preferences = conversation.preferences
     model = body.model and choose_model(conversation.settings, body.model).spec  # Refused before any change.
     # The persona first, since it brings a model, documents and instructions that the rest may replace.

@@ -18,8 +18,8 @@ from chatbot.web.turns import STOPPING, Action
 
 _NAMES_A_SETTING = re.compile(r"[A-Z]+_(?:API_KEY|BASE_URL|HOST|TOKEN|ENDPOINT)|CHATBOT_[A-Z]|chatbot setup")
 _RESTART = Phrase(
-    " After changing a setting, restart `chatbot serve` and press Retry.",
-    "設定を変えたら `chatbot serve` を再起動し、「やり直す」を押してください。",
+    " After changing a setting, restart `chatbot serve` and try again.",
+    "設定を変えたら `chatbot serve` を再起動してから、やり直してください。",
 )
 
 
@@ -43,17 +43,20 @@ class Window(Caller):
         chosen = self.board.models.get(thread or "")
         return self.options | {"CHATBOT_LANG": self.lang} | ({"CHATBOT_MODEL": chosen} if chosen else {})
 
-    def as_seen(self, where: Seen, listener: Callable[[Event], None] | None = None) -> Conversation:
-        """The conversation, provided that it is still as the user saw it."""
+    def on_seen_turn(self, where: Seen) -> Conversation:
+        """For what may be done during an answer. The head moves then, so the user need only have seen the turn."""
+        conversation = self.conversation(where.thread)
+        prompt = next((each for each in conversation.history.newest_first() if each.kind == "prompt"), None)
+        if prompt and prompt.id > (where.seen or 0):
+            raise Moved
+        return conversation
+
+    def at_rest(self, where: Seen, listener: Callable[[Event], None] | None = None) -> Conversation:
+        """The conversation, provided that it is still as the user saw it, and that nobody is answering in it."""
         conversation = self.conversation(where.thread, listener)
         if conversation.thread.head != where.seen:
             raise Moved
         conversation.expect(where.seen)
-        return conversation
-
-    def at_rest(self, where: Seen, listener: Callable[[Event], None] | None = None) -> Conversation:
-        """Likewise, and provided that nobody is answering in it."""
-        conversation = self.as_seen(where, listener)
         starting = self.board.get(conversation.id).turn  # It may not have taken the thread yet.
         if (starting and not starting.done()) or (where.thread and conversation.answering()):
             raise Refusal(

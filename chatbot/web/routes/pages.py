@@ -9,6 +9,7 @@ from fastapi.responses import FileResponse, HTMLResponse
 from fastapi.staticfiles import StaticFiles
 
 from chatbot.settings import Settings
+from chatbot.web.policy import UPLOAD_MB
 
 _STATIC = Path(__file__).parent.parent / "static"
 
@@ -19,6 +20,7 @@ def add_pages(app: FastAPI, settings: Settings, public: bool) -> None:
     page = Template((_STATIC / "index.html").read_text(encoding="utf-8")).substitute(
         mode="public" if public else "private",
         lang=settings.lang if settings.get("CHATBOT_LANG") and not public else "",
+        upload_mb=UPLOAD_MB,
     )
 
     @app.get("/", include_in_schema=False)

@@ -112,7 +112,8 @@ export class Page {
       send: (text) => this.say(text),
       cancel: () => act("cancel"),
       retry: () => act("retry"),
-      edit: (turn, text) => act("edit", { turn, text }),
+      edit: (turn, text) =>
+        isCommand(text) ? tell(words.commandInEdit) : act("edit", { turn, text: unescaped(text) }),
       moveTo: (number) => act("branch", { number }),
       resend: (message) => act("resend", { message }),
       discard: (message) => act("discard", { message }),

@@ -77,6 +77,16 @@ const PHRASES = {
   sources: ["Sources", "出典"],
   attach: ["Attach files", "ファイルを添付"],
   needsWords: ["Add a message to go with the files.", "ファイルと一緒に送るメッセージを入力してください。"],
+  filesTooLarge: [
+    (most) => `One message takes at most ${most} MB of files. Remove some.`,
+    (most) => `1 通に添付できるのは合計 ${most} MB までです。ファイルを減らしてください。`,
+  ],
+  unreadable: [
+    (name) =>
+      `${name} cannot be read: it is a folder, or has changed or moved. Remove it, and attach the files again.`,
+    (name) =>
+      `${name} を読み取れません。フォルダーか、変更・移動されたファイルです。外してから、ファイルを添付し直してください。`,
+  ],
   remove: [(name) => `Remove ${name}`, (name) => `${name} を外す`],
   threadMenu: ["Thread menu", "スレッドのメニュー"],
   rename: ["Rename", "名前を変更"],
@@ -106,8 +116,8 @@ const PHRASES = {
   instructions: ["Instructions", "指示"],
   none: ["None", "なし"],
   noDocuments: [
-    "None yet. chatbot docs add NAME PATH adds some.",
-    "まだありません。chatbot docs add 名前 パス で追加できます。",
+    "None yet. Add some in a terminal: chatbot docs add NAME PATH",
+    "まだありません。ターミナルで追加できます: chatbot docs add NAME PATH",
   ],
   noTurns: ["This thread has no turns yet.", "このスレッドにはまだターンがありません。"],
   help: [
@@ -120,6 +130,10 @@ const PHRASES = {
       `This page has no /${name}. /help lists its commands.${more} To send it as a message, start with //${name}`,
     (name, more) =>
       `/${name} はこのページでは使えません。/help で一覧を表示できます。${more}メッセージとして送るには //${name} と入力してください。`,
+  ],
+  commandInEdit: [
+    "Commands run from the message box. To send this as a message, double the slash.",
+    "コマンドはメッセージ欄から実行します。メッセージとして送るには、スラッシュを 2 つ重ねてください。",
   ],
   moreInTerminal: [
     " The terminal has more, and chatbot -t ID opens a thread there.",

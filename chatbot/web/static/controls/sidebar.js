@@ -51,6 +51,12 @@ export class Sidebar {
       clearTimeout(timer);
       timer = setTimeout(() => this.refresh(), TYPING_PAUSE_MS);
     };
+    this.#search.onkeydown = async (event) => {
+      if (event.key !== "Enter" || isComposing(event) || !this.#search.value.trim()) return;
+      clearTimeout(timer);
+      await this.refresh();
+      this.#list.querySelector(".hit")?.click();
+    };
     byId("menu").onclick = () => this.#slide(true);
     byId("shade").onclick = () => this.#slide(false);
     this.#list.onclick = (event) => event.target.closest("a") && void this.#slide(false);

@@ -5,6 +5,7 @@ import { lang, words } from "../words.js";
 import { askForToken, authorization } from "./token.js";
 
 const RECONNECT_MS = 1000;
+const UPLOAD_MB = Number(document.documentElement.dataset.uploadMb);
 const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
 let reconnecting = null;
 
@@ -38,10 +39,21 @@ export async function post(path, fields) {
 }
 
 export async function upload(path, fields, files) {
+  if (files.reduce((sum, file) => sum + file.size, 0) > UPLOAD_MB * 1e6) {
+    throw new Error(words.filesTooLarge(UPLOAD_MB));
+  }
+  await Promise.all(files.map(checkReadable));
   const body = new FormData();
   body.append("message", JSON.stringify(fields));
   for (const file of files) body.append("files", file);
   return (await call(path, { method: "POST", body })).json();
+}
+
+/** A request with a file that the browser cannot read fails just as if the server were down. */
+async function checkReadable(file) {
+  const reader = file.stream().getReader();
+  await reader.read().catch(() => Promise.reject(new Error(words.unreadable(file.name))));
+  await reader.cancel();
 }
 
 /** Server-sent events. EventSource cannot send a token. */
