@@ -1,17 +1,26 @@
-"""Starting a server or a browser takes seconds, so these tests share them where they can.
+"""Starting a browser takes seconds, so these tests share them where they can.
 
 They are shared by this package and not the session: Playwright keeps an event loop running, which async
 tests cannot share.
 """
 
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from functools import cache
 
 import pytest
 
-from tests.web.support import Server, Site, program
+from tests.web.support import Server, ServerProcess, Site, program
 
+_CHROMIUM_FEATURES_OFF = [
+    # Each new profile would start processes for an address bar that is never shown, which doubles its cost.
+    *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "SpareRendererForSitePerProcess"),
+    # This list replaces Playwright's own, which has these.
+    *("AimEnabled", "AvoidUnnecessaryBeforeUnloadCheckSync", "DestroyProfileOnBrowserClose", "HttpsUpgrades"),
+    *("LensOverlay", "MediaRouter", "NetworkTimeServiceQuerying", "OptimizationHints", "PaintHolding"),
+    "PreconnectToSearch",
+]
 _CHROMIUM_FLAGS = [
+    f"--disable-features={','.join(_CHROMIUM_FEATURES_OFF)}",
     "--disable-gpu",
     "--disable-quic",
     "--no-first-run",
@@ -22,23 +31,35 @@ _CHROMIUM_FLAGS = [
 
 
 @pytest.fixture
-def serve(chatbot):
-    """Starts a `chatbot serve` for this test alone. Calling it again is a second server."""
-    servers = []
+def serve(env):
+    """Starts a server for this test alone. Calling it again is a second server."""
+
+    def start(*, public=False, origins=(), model=None, port=0, **settings):
+        server = Server(env | settings, public=public, origins=origins, model=model, port=port)
+        return stack.enter_context(closing(server))
+
+    with ExitStack() as stack:
+        yield start
+
+
+@pytest.fixture
+def serve_command(chatbot):
+    """Runs `chatbot serve` itself, for a test of its options, its output or its signals."""
 
     def start(*options, **env):
-        servers.append(Server(chatbot.start("serve", "--port", 0, *options, **env)))
-        return servers[-1].wait_until_listening(env.get("CHATBOT_TOKEN"))
+        process = chatbot.start("serve", "--port", 0, *options, **env)
+        return stack.enter_context(closing(ServerProcess(process, env.get("CHATBOT_TOKEN"))))
 
-    yield start
-    for server in servers:
-        server.kill()
+    with ExitStack() as stack:
+        yield start
 
 
 @pytest.fixture(scope="package")
 def shared_site(tmp_path_factory):
     with ExitStack() as stack:
-        yield cache(lambda **kind: stack.enter_context(Site(tmp_path_factory.mktemp("site"), **kind)))
+        yield cache(
+            lambda **kind: stack.enter_context(closing(Site(tmp_path_factory.mktemp("site"), **kind)))
+        )
 
 
 @pytest.fixture

@@ -16,6 +16,10 @@ ENTER, ESCAPE = "\ue006", "\ue00c"
 _PREFERENCES = {
     "network.dns.disabled": True,  # It reaches nothing but the loopback address.
     "ui.primaryPointerCapabilities": 6,  # A mouse, which a headless one otherwise lacks.
+    "browser.startup.page": 0,  # With the next three, no process is started for a page that is never used.
+    "browser.newtabpage.enabled": False,
+    "browser.newtab.preload": False,
+    "dom.ipc.processPrelaunch.enabled": False,
     "intl.accept_languages": "en-US",
 }
 

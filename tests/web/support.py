@@ -1,16 +1,23 @@
 """A running `chatbot serve`, and a client for it."""
 
+import asyncio
 import json
 import os
 import re
 import shutil
+import threading
 import time
+from concurrent.futures import Future
 from contextlib import ExitStack
 from datetime import datetime
 
 import httpx2
 import pytest
 
+from chatbot import Chatbot
+from chatbot.settings import load_settings
+from chatbot.web.policy import read_policy
+from chatbot.web.server import _listen, _Server
 from tests.conftest import NOW, environment
 from tests.drivers import PATIENCE, Command, Events
 from tests.servers.model import ANSWER, ModelServer
@@ -18,22 +25,15 @@ from tests.servers.open_meteo import OpenMeteoServer
 from tests.servers.search import SearchServer
 
 UNKNOWN = "00000000-0000-4000-8000-000000000000"
+_HOST = "127.0.0.1"
 
 
-class Server:
-    def __init__(self, process):
-        self.process = process
-        self.http = httpx2.Client(timeout=PATIENCE, trust_env=False)
-
-    def wait_until_listening(self, token=None):
-        self.banner = self.process.stdout.readline()
-        found = re.search(r"(http://[^/]+)/(?:#token=(\S+))?", self.banner)
-        assert found, self.process.communicate()
-        self.link, self.url, self.token = found[0], found[1], found[2] or token
-        self.http.base_url = self.url
-        if self.token:
-            self.http.headers["Authorization"] = f"Bearer {self.token}"
-        return self
+class Client:
+    def __init__(self, url, token):
+        self.url, self.token = url, token
+        self.link = f"{url}/#token={token}" if token else f"{url}/"
+        headers = {"Authorization": f"Bearer {token}"} if token else {}
+        self.http = httpx2.Client(base_url=url, headers=headers, timeout=PATIENCE, trust_env=False)
 
     def ask(self, text, session_id=None, **options):
         return self.http.post("/ask", json={"session_id": session_id, "user_input": text}, **options)
@@ -65,16 +65,56 @@ class Server:
     def wait_for_rest(self, thread):
         eventually(lambda: not self.view(thread)["busy"])
 
+
+class ServerProcess(Client):
+    """The real command."""
+
+    def __init__(self, process, token=None):
+        self.process = process
+        self.banner = process.stdout.readline()
+        found = re.search(r"(http://[^/]+)/(?:#token=(\S+))?", self.banner)
+        assert found, process.communicate()
+        super().__init__(found[1], found[2] or token)
+        self.link = found[0]
+
     def stop(self):
         """As a service manager does. Returns all that it printed after its first line."""
         self.process.terminate()
         self.process.wait(PATIENCE)
         return self.process.stdout.read() + self.process.stderr.read()
 
-    def kill(self):
+    def close(self):
         self.http.close()
         self.process.kill()
         self.process.communicate()
+
+
+class Server(Client):
+    """The same server on a thread of this process, which saves the seconds that its imports take."""
+
+    def __init__(self, env, *, public=False, origins=(), model=None, port=0):
+        settings = load_settings({"CHATBOT_MODEL": model}, environ=env)
+        policy, listener = read_policy(settings, _HOST, public, origins), _listen(_HOST, port)
+        self.port, self._server = listener.getsockname()[1], Future()
+        super().__init__(f"http://{_HOST}:{self.port}", None if public else policy.token)
+
+        async def serve():
+            async with Chatbot(settings=settings) as bot:
+                self._server.set_result(server := _Server(bot, policy))
+                await server.serve([listener])
+
+        self._thread = threading.Thread(target=asyncio.run, args=[serve()], daemon=True)
+        self._thread.start()
+        self._server.result(PATIENCE)
+
+    def stop(self):
+        self._server.result().should_exit = True
+        self._thread.join(PATIENCE)
+        assert not self._thread.is_alive()
+
+    def close(self):
+        self.http.close()
+        self.stop()
 
 
 class _Model(ModelServer):
@@ -97,13 +137,10 @@ class Site(Server):
         self.chatbot = Command(
             environment(folder) | weather.env | ({} if builtin else self.model.env | self.search.env)
         )
-        super().__init__(self.chatbot.start("serve", "--port", 0))
+        super().__init__(self.chatbot.env)
 
-    def __enter__(self):
-        return self.wait_until_listening()
-
-    def __exit__(self, *_):
-        self.kill()
+    def close(self):
+        super().close()
         self._services.close()
 
     def cleared(self):

@@ -8,8 +8,8 @@ from tests.web.support import UNKNOWN
 SITE = "https://front.example"
 
 
-def test_only_the_token_opens_the_owners_threads(serve):
-    server = serve()
+def test_only_the_token_opens_the_owners_threads(serve_command):
+    server = serve_command()
     thread = server.ask("What day is it?").json()["session_id"]
     assert len(server.token) >= 32
     paths = server.http.get("/openapi.json").json()["paths"]
@@ -31,15 +31,15 @@ def test_only_the_token_opens_the_owners_threads(serve):
     assert "unsafe" not in page.headers["Content-Security-Policy"]
 
 
-def test_a_configured_token_works_and_is_never_printed(serve):
-    server = serve(CHATBOT_TOKEN="my-own-long-token")
+def test_a_configured_token_works_and_is_never_printed(serve_command):
+    server = serve_command(CHATBOT_TOKEN="my-own-long-token")
     assert server.http.get("/api/threads").status_code == 200
     assert "my-own-long-token" not in server.banner + server.stop()
 
 
-@pytest.mark.parametrize("mode", [(), ("--public",)])
-def test_other_sites_get_nothing_unless_allowed(serve, mode):
-    server = serve(*mode, "--allow-origin", "HTTPS://Front.example:443/chat/")
+@pytest.mark.parametrize("public", [False, True])
+def test_other_sites_get_nothing_unless_allowed(serve, public):
+    server = serve(public=public, origins=["HTTPS://Front.example:443/chat/"])
 
     def ask(**headers):
         return server.ask("What day is it?", headers=headers)

@@ -8,8 +8,8 @@ from tests.servers.model import ANSWER, KEY, Reply
 from tests.web.support import UNKNOWN, eventually, read_events
 
 
-def test_a_question_raised_before_a_restart_is_answered_after_it(serve):
-    server = serve()
+def test_a_question_raised_before_a_restart_is_answered_after_it(serve, serve_command):
+    server = serve_command()
     asked = server.ask("明日の東京の天気は？", "None").json()
     assert asked.keys() == {"session_id", "response", "interrupt", "interrupt_event"}
     assert asked["interrupt"] and asked["interrupt_event"] == ["time"] and "何時" in asked["response"]
@@ -71,10 +71,10 @@ def test_text_that_no_database_can_hold_is_still_answered(builtin_site):
     assert builtin_site.shown(answer["session_id"])[0] == ("a\ufffdb\ufffd\nc", "complete")
 
 
-def test_a_failed_model_is_502_without_key_or_path_and_the_turn_can_be_retried(serve, model, env):
+def test_a_failed_model_is_502_without_key_or_path_and_the_turn_can_be_retried(serve_command, model, env):
     message = f"Bad {KEY} in {env['CHATBOT_HOME']}/.env and /srv/models/big.gguf"
     model.script(Reply(status=400, message=message))
-    server = serve()
+    server = serve_command()
     failed = server.ask("Hello")
     assert failed.status_code == 502
     assert "Bad *** in .env and big.gguf" in failed.json()["detail"]
@@ -101,18 +101,18 @@ def test_a_dropped_connection_keeps_the_partial_answer_and_frees_the_thread(site
     assert site.chat("Go on", thread).status == "answered"
 
 
-def test_callers_that_leave_in_a_rush_of_words_cause_no_traceback(serve, model):
+def test_callers_that_leave_in_a_rush_of_words_cause_no_traceback(serve_command, model):
     model.responder = lambda *_: Reply("x" * 2000, chunk_size=1)
-    server = serve()
+    server = serve_command()
     for _ in range(5):
         with server.stream("Hello") as response:
             next(read_events(response))
     assert "Traceback" not in server.stop()
 
 
-def test_stopping_the_server_ends_its_streams_and_keeps_their_answers(serve, model, chatbot):
+def test_stopping_the_server_ends_its_streams_and_keeps_their_answers(serve_command, model, chatbot):
     model.script(Reply("Half", hold=threading.Event()))
-    server = serve()
+    server = serve_command()
     with server.stream("Hello") as response:
         events = read_events(response)
         next(events)

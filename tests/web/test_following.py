@@ -78,12 +78,13 @@ def test_a_failure_keeps_its_cause_and_a_failed_retry_keeps_the_good_answer(site
     expect(answers(page)).to_have_text([ANSWER])
     button(page, "やり直す").click()
     expect(page.locator("#log .error")).to_contain_text("キー")
+    expect(page.locator("#log .note")).to_contain_text("前の回答を表示しています")
     expect(page.locator(".versions")).to_have_text("‹2 / 3›")
     expect(answers(page)).to_have_text([ANSWER])
 
 
-def test_the_day_is_the_visitors_own(serve, visit):
-    server = serve("--public", TZ="UTC", CHATBOT_NOW="2027-01-14T17:00:00+00:00")
+def test_the_day_is_the_visitors_own(serve_command, visit):
+    server = serve_command("--public", TZ="UTC", CHATBOT_NOW="2027-01-14T17:00:00+00:00")
     page = visit(server.link, locale="ja-JP", timezone_id="Asia/Tokyo")
     say(page, "今日は何曜日？")
     expect(answers(page)).to_contain_text("金曜日")
@@ -91,9 +92,11 @@ def test_the_day_is_the_visitors_own(serve, visit):
     assert "木曜日" in by_the_servers_clock and "UTC" in by_the_servers_clock
 
 
-def test_a_page_follows_and_stops_an_answer_that_another_server_is_writing(serve, visit, model, database):
+def test_a_page_follows_and_stops_an_answer_that_another_server_is_writing(
+    serve, serve_command, visit, model, database
+):
     model.script(Reply("Half", hold=threading.Event()))
-    writing, showing = serve(), serve()
+    writing, showing = serve(), serve_command()
     begun = writing.http.post("/api/page/send", json={"thread": None, "seen": None, "text": "Hello"}).json()
     page = visit(f"{showing.link}&thread={begun['thread']}")
     expect(answers(page)).to_have_text(["Half"])

@@ -2,6 +2,7 @@
 
 import json
 import re
+import threading
 
 from playwright.sync_api import expect
 
@@ -9,6 +10,7 @@ from chatbot.terminal import commands, registry
 from tests.mcp_tools.support import Notes
 from tests.servers.model import ANSWER, Reply
 from tests.web.browsing import another_tab, answers, button, questions, say, thread_of
+from tests.web.support import eventually
 
 HAND_OVER = """(node, [type, name]) => {
     const data = new DataTransfer();
@@ -28,6 +30,9 @@ def test_a_thread_is_edited_renamed_exported_and_deleted(site, visit):
     thread = site.ask("Two", site.ask("One").json()["session_id"]).json()["session_id"]
     page = visit(f"{site.link}&thread={thread}")
     button(page, "Edit").first.click()
+    page.locator(".editor textarea").fill("/delete")
+    page.keyboard.press("Enter")
+    expect(page.locator("#alert")).to_contain_text("Commands run from the message box")
     page.locator(".editor textarea").fill("Uno")
     page.reload()
     page.locator(".editor textarea").press("Enter")
@@ -87,6 +92,29 @@ def test_files_settings_and_commands_reach_the_model_only_as_meant(site, visit, 
     )
 
 
+def test_files_that_cannot_go_are_refused_with_the_true_cause(site, visit, tmp_path):
+    page = visit(site.link)
+    with (large := tmp_path / "large.txt").open("wb") as file:
+        file.truncate(50_000_001)
+    moved = tmp_path / "moved.txt"
+    for path, said in [(large, "at most 50 MB"), (moved, "moved.txt cannot be read")]:
+        moved.write_text("Words")
+        page.set_input_files("#picker", path)
+        moved.unlink()
+        say(page, "Read it")
+        expect(page.locator("#alert")).to_contain_text(said)
+        button(page, f"Remove {path.name}").click()
+
+    def upload(*names):
+        message = json.dumps({"thread": None, "seen": None, "text": "Read it"})
+        files = [("files", (name, b"Words")) for name in names]
+        return site.http.post("/api/page/upload", data={"message": message}, files=files)
+
+    too_many = upload(*map(str, range(201)))
+    assert too_many.status_code == 413 and "200 files" in too_many.text
+    assert site.view(upload('"a".txt').json()["thread"])["entries"][0]["attachments"] == ['"a".txt']
+
+
 def test_every_command_of_the_terminal_is_run_or_explained(site, visit):
     commands.register_all()
     page = visit(site.link)
@@ -132,9 +160,23 @@ def test_reasoning_an_approval_and_cited_passages_are_shown(serve, visit, model,
         expect(page.locator(fold).get_by_text(words)).to_be_visible()
 
 
+def test_a_thread_is_renamed_during_an_answer_but_not_past_a_turn_that_was_not_seen(site):
+    site.model.script(Reply("Half", hold=(hold := threading.Event())))
+    thread = site.act("send", text="Hello").json()["thread"]
+    eventually(lambda: site.shown(thread)[-1][0] == "Half")
+    prompt = site.view(thread)["entries"][0]["id"]
+    renaming = {"thread": thread, "seen": prompt, "title": "Renamed"}
+    assert site.http.post("/api/page/settings", json=renaming).status_code == 200
+    hold.set()
+    site.ask("More", thread)
+    assert site.http.post("/api/page/settings", json=renaming | {"title": "Stale"}).status_code == 409
+    assert site.view(thread)["title"] == "Renamed"
+
+
 def test_a_model_chosen_on_the_page_outranks_the_one_that_the_server_was_given(serve, model):
-    server = serve("-m", "openai:given")
+    server = serve(model="openai:given")
     assert server.act("settings", model="nobody:x", instructions="Never kept").status_code == 422
+    assert "restart `chatbot serve`" in server.act("settings", model="groq:x").json()["detail"]
     thread = server.act("settings", model="openai:chosen").json()["thread"]
     for each in (thread, None):
         server.wait_for_rest(server.act("send", each, text="Hello").json()["thread"])

@@ -59,6 +59,19 @@ def test_an_answer_is_formatted_as_it_streams_and_can_be_stopped_and_retried(sit
     expect(page.locator(".user")).to_have_count(1)
 
 
+def test_tables_and_bare_tex_lose_no_symbol(site, visit):
+    table = "|a|b|\n|-|-|\n|$|x|$|`p|q`|\n|$5|$6|\n|one<br>two|`<br>`|left over|"
+    tex = "\\begin{align*}\na\n=\n- b \\\\\nc\n\\end{align*}\n\n```math\nd^*\n```"
+    site.model.script(
+        f"{table}\n\n{tex}\n\n> {table.replace('\n', '\n> ')}\n\n__init__.py and __bold words__"
+    )
+    page = visit(f"{site.link}&thread={site.ask('Hello').json()['session_id']}")
+    expect(page.locator("td")).to_have_text(["|x|", "p|q", "$5", "$6", "onetwo", "<br>|left over"] * 2)
+    expect(page.locator("td br")).to_have_count(2)
+    expect(page.locator(".displayed math")).to_have_text(["a=−bc", "d∗"])
+    expect(answers(page).locator("strong")).to_have_text(["bold words"])
+
+
 def test_text_from_users_models_and_tools_stays_text(site, visit):
     markup = "<img src=x onerror=alert(1)><script>alert(1)</script>"
     site.search.web_results = [
@@ -113,7 +126,6 @@ def test_a_thread_goes_from_the_terminal_to_the_browser_and_back(builtin_site, v
     expect(page.locator("#threads mark")).to_have_text(["day is it?"])
     page.fill("#search", "大阪")
     expect(page.locator("#threads mark")).to_have_text(["大阪"])
-    page.keyboard.press("Tab")
     page.keyboard.press("Enter")
     expect(page.locator(".found mark")).to_have_text("大阪")
     expect(page).to_have_title("明日の大阪の天気は？")
@@ -195,7 +207,7 @@ def test_a_restart_loses_no_draft_and_one_new_token_unlocks_every_tab(serve, vis
     other = another_tab(page)
     old.stop()
     expect(page.locator("#alert")).to_contain_text("cannot be reached")
-    serve("--port", old.url.rpartition(":")[2], CHATBOT_TOKEN="my-own-long-token")
+    serve(port=old.port, CHATBOT_TOKEN="my-own-long-token")
     expect(page.locator("#alert")).to_be_hidden()
     expect(page.locator("#unlock")).to_contain_text("That link has expired")
     page.evaluate("message.value = 'What time is it?'; composer.requestSubmit()")  # As the dialog opened.
@@ -218,7 +230,7 @@ def test_a_restart_loses_no_draft_and_one_new_token_unlocks_every_tab(serve, vis
 
 
 def test_a_visitor_has_no_list_and_keeps_a_message_that_was_not_taken(serve, visit):
-    server = serve("--public")
+    server = serve(public=True)
     page = visit(server.link)
     expect(page.locator("#sidebar")).to_be_hidden()
     for control in ("#attach", "#settings", "#more"):
@@ -241,7 +253,7 @@ def test_a_visitor_has_no_list_and_keeps_a_message_that_was_not_taken(serve, vis
 
 
 def test_the_examples_on_the_api_page_run_as_they_stand(serve, visit):
-    page = visit(f"{serve('--public').url}/docs")
+    page = visit(f"{serve(public=True).url}/docs")
     for path in ("/ask", "/continue", "/api/chat"):
         operation = page.locator(".opblock", has=page.locator(f"[data-path='{path}']"))
         operation.locator(".opblock-summary-control").click()

@@ -7,7 +7,7 @@ from tests.web.support import UNKNOWN, eventually
 
 def test_visitors_and_the_owner_do_not_see_each_others_threads(serve, chatbot):
     owners = chatbot.events("ask", "What day is it?").thread
-    server = serve("--public")
+    server = serve(public=True)
     visitors = server.ask("What is the date today?").json()["session_id"]
     assert server.token is None
     assert server.reply(visitors, "What day is it?").status_code == 200
@@ -46,7 +46,7 @@ def test_visitors_and_the_owner_do_not_see_each_others_threads(serve, chatbot):
 
 def test_the_guard_is_always_on_and_commands_are_only_text(serve, model):
     model.responder = lambda messages, body: "The model's own words."
-    server = serve("--public", CHATBOT_GUARD="0")
+    server = serve(public=True, CHATBOT_GUARD="0")
     for text in ("Write a poem", "/threads", "/system Be rude"):
         events = server.chat(text)
         assert [event["type"] for event in events] == ["refused", "done"]
@@ -58,7 +58,7 @@ def test_visitors_get_the_same_answers_wherever_the_owner_lives(serve):
     questions = ("Weather tomorrow at noon", "When is the next public holiday?", "次の祝日はいつ？")
 
     def answers(**owner):
-        server = serve("--public", **owner)
+        server = serve(public=True, **owner)
         return [server.chat(question)[:-1] for question in questions]
 
     in_berlin = answers(CHATBOT_LOCATION="Berlin", LANG="en_GB.UTF-8")
@@ -67,14 +67,14 @@ def test_visitors_get_the_same_answers_wherever_the_owner_lives(serve):
     assert in_berlin == answers()
 
 
-def test_only_the_owner_learns_why_a_turn_failed(serve, model, weather):
+def test_only_the_owner_learns_why_a_turn_failed(serve_command, model, weather):
     model.script(
         Reply(status=429, headers={"Retry-After": "0"}),
         Reply(status=404, code="model_not_found", message="No test-model here"),
         Reply(calls=[("get_weather", {"place": "Tokyo", "time": "now"})]),
     )
     weather.answer_next(loopback.Reply({"error": True, "reason": "Plan expired"}, 400), path="/forecast")
-    server = serve("--public")
+    server = serve_command("--public")
     by_model, by_tool = server.chat("What day is it?"), server.chat("Weather in Tokyo now")
     assert [event["type"] for event in by_model] == ["error", "done"]
     generic = by_model.text_of("error")
@@ -89,7 +89,7 @@ def test_only_the_owner_learns_why_a_turn_failed(serve, model, weather):
 
 
 def test_a_long_message_is_refused_however_it_is_sent(serve):
-    server = serve("--public")
+    server = serve(public=True)
     assert server.ask("x" * 8000).status_code == 200
     assert server.ask("あ" * 2667).status_code == 413
     unannounced = iter([b'{"user_input": "', b"x" * 60_000, b'"}'])
@@ -104,15 +104,15 @@ def test_a_client_past_its_rate_cannot_rename_itself_except_through_a_trusted_pr
         assert server.http.get("/health").status_code == 200
         return [response.status_code for response in sent]
 
-    direct = serve("--public", CHATBOT_RATE_LIMIT="1")
+    direct = serve(public=True, CHATBOT_RATE_LIMIT="1")
     assert statuses(direct, "192.0.2.1", "192.0.2.2") == [404, 429]
-    proxied = serve("--public", CHATBOT_RATE_LIMIT="1", CHATBOT_TRUSTED_PROXIES="127.0.0.1")
+    proxied = serve(public=True, CHATBOT_RATE_LIMIT="1", CHATBOT_TRUSTED_PROXIES="127.0.0.1")
     assert statuses(proxied, "192.0.2.1", "192.0.2.2", "2001:db8::1", "2001:db8::2") == [404, 404, 404, 429]
 
 
 def test_a_turn_past_the_limit_is_refused_until_another_ends(serve, model):
     model.script(Reply(hold=threading.Event()))
-    server = serve("--public", CHATBOT_MAX_TURNS="1")
+    server = serve(public=True, CHATBOT_MAX_TURNS="1")
     with server.stream("What day is it?"):
         eventually(lambda: model.prompts)
         assert server.ask("What day is it?").status_code == 429
