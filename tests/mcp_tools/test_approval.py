@@ -7,7 +7,7 @@ import pytest
 from chatbot.tools.approval import read_verdict
 from tests.mcp_tools.support import asks, is_running, until
 from tests.servers.model import Reply
-from tests.web.support import Server
+from tests.web.support import ServerProcess
 
 
 async def test_a_call_waits_across_a_restart_and_a_yes_runs_it_once(notes, open_chat):
@@ -98,13 +98,13 @@ async def test_a_waiting_call_moves_to_the_browser(notes, open_chat, chatbot):
     chat = open_chat()
     notes.will_call(n=1)
     await chat.say("Add a note")
-    server = Server(chatbot.start("serve", "--port", 0))
+    server = ServerProcess(chatbot.start("serve", "--port", 0))
     try:
-        assert server.wait_until_listening().chat("yes", chat.id).status == "answered"
+        assert server.chat("yes", chat.id).status == "answered"
         await chat.say("yes")  # The terminal still shows the question.
         server.stop()
     finally:
-        server.kill()
+        server.close()
     assert notes.calls == [{"n": 1}] and not is_running(notes.logged("call")[0]["pid"])
 
 

@@ -85,6 +85,17 @@ def test_a_failed_model_is_502_without_key_or_path_and_the_turn_can_be_retried(s
     assert KEY not in server.stop()
 
 
+def test_words_that_turn_out_to_be_reasoning_are_no_part_of_the_answer(serve, model):
+    thought = "A zebra?\n</think>\n\nA horse."
+    model.script(thought, Reply(thought, hold=threading.Event()))
+    assert serve().ask("What neighs?").json()["response"] == "A horse."
+
+    server = serve()  # The first has learnt this model's habit.
+    thread = server.act("send", text="What neighs?").json()["thread"]
+    eventually(lambda: server.view(thread)["entries"][-1]["content"] == "A horse.")
+    assert "zebra" in server.view(thread)["entries"][-1]["reasoning"]
+
+
 def test_the_stream_carries_the_events_that_the_terminal_prints(builtin_site):
     question = "Weather in Tokyo tomorrow at 3 pm"
     streamed, printed = builtin_site.chat(question), builtin_site.chatbot.events("ask", question)

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from chatbot.conversation import Conversation
-from chatbot.events import Done, Error, Event, Notice, Reasoning, Text, ToolCall, ToolResult
+from chatbot.events import Done, Error, Event, Notice, Reasoning, Retraction, Text, ToolCall, ToolResult
 from chatbot.phrases import Problem
 from chatbot.web.turns import Turn, stop
 
@@ -26,6 +26,8 @@ class Progress:
     notes: list[Notice | Error] = field(default_factory=list)
 
     def hear(self, event: Event) -> None:
+        if isinstance(event, Retraction):
+            self.text, self.reasoning = [], self.reasoning + self.text
         if isinstance(event, Text | Reasoning):
             (self.text if isinstance(event, Text) else self.reasoning).append(event.text)
             return

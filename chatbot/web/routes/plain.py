@@ -8,7 +8,7 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 
 from chatbot.conversation import TooLong
-from chatbot.events import Error, Event, Question, Refused, Text, ToolResult
+from chatbot.events import Error, Event, Question, Refused, Retraction, Text, ToolResult
 from chatbot.parts import Missing
 from chatbot.web.caller import Caller, Calling
 from chatbot.web.routes.bodies import JsonRoute, Said
@@ -83,7 +83,12 @@ async def _answer(caller: Caller, thread: str | None, text: str) -> Answer | JSO
 
 def _passages(events: list[Event]) -> list[str]:
     """Words before a tool call and words after it are separate passages."""
+    kept: list[Event] = []
+    for event in events:
+        while isinstance(event, Retraction) and kept and not isinstance(kept[-1], ToolResult):
+            kept.pop()
+        kept.append(event)
     return [
         "".join(event.text for event in run if isinstance(event, Text | Question | Refused))
-        for _, run in groupby(events, type)
+        for _, run in groupby(kept, type)
     ]
