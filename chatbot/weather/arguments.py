@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
 
-from chatbot.language.meaning import NAMED_TIMES
+from chatbot.language.meaning import NAMED_TIMES, Units
 from chatbot.phrases import Problem
 from chatbot.plaintext import fold, one_line
 from chatbot.weather.scene import Scene
@@ -15,6 +15,8 @@ from chatbot.weather.services.places import Place
 _CLOCK = re.compile(r"(\d{1,2})(?::([0-5]\d)(?::\d\d)?)?_?(am|pm)?")
 _DATE = re.compile(r"(\d{4})[-/.](\d{1,2})[-/.](\d{1,2})(?:[t ]\d\d:.*)?")
 _TIME_SYNONYMS = {"noon": "12:00", "midnight": "24:00", "tonight": "night", "allday": "all_day"}
+_UNIT_SYNONYMS = {"fahrenheit": "imperial", "mph": "imperial", "celsius": "metric"}
+_NAME_SYNONYMS = {"city": "place", "location": "place", "day": "date", "start_date": "date", "unit": "units"}
 
 
 class Arguments(BaseModel):
@@ -25,7 +27,13 @@ class Arguments(BaseModel):
     def _drop_blanks(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             return given
-        return {name: value for name, value in given.items() if str(value).strip() not in ("", "null")}
+        return as_meant(given)
+
+
+def as_meant(given: dict[str, Any]) -> dict[str, Any]:
+    """Without blanks, and under the schema's names: a "city" that was passed over would become home."""
+    filled = {name: value for name, value in given.items() if str(value).strip() not in ("", "null", "None")}
+    return {_NAME_SYNONYMS[name]: filled[name] for name in _NAME_SYNONYMS if name in filled} | filled
 
 
 def _word(value: Any) -> Any:
@@ -55,8 +63,13 @@ def _time(value: Any) -> str | None:
     raise ValueError(f"expected HH:MM or one of {', '.join(NAMED_TIMES)}")
 
 
+def _units(value: Any) -> Any:
+    return _UNIT_SYNONYMS.get(word := _word(value), word) if isinstance(value, str) else value
+
+
 Date = Annotated[dt.date | None, BeforeValidator(_date)]
 Time = Annotated[str | None, BeforeValidator(_time)]
+Unit = Annotated[Units | None, BeforeValidator(_units)]
 ANY_CASE = BeforeValidator(_word)
 
 

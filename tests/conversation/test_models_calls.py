@@ -60,6 +60,8 @@ def now_in(*places):
             calls(place="Kyoto", date="2027-01-16", time="all_day"),
             [("Ky", "2027-01-16", "all_day")],
         ),
+        ("Weather in Osaka and nearby now", each("place", "Osaka", "Kobe", time="now"), now_in("Os", "Ko")),
+        ("Plan my day", calls(city="Osaka", day="2027-01-16", time="9am"), [("Os", "2027-01-16", "09:00")]),
         ("Rain during dinner at 8?", calls(time="20:00"), [("To", "2027-01-15", "20:00")]),
         (
             "A long story. " * 40 + "So how is it at 3 pm?",
@@ -71,6 +73,38 @@ def now_in(*places):
 async def test_the_call_stands(model, open_chat, line, reply, expected):
     model.script(reply)
     assert forecasts(await open_chat(CHATBOT_LOCATION="Tokyo").say(line)) == expected
+
+
+@pytest.mark.parametrize(
+    ("line", "call"),
+    [
+        ("How tall is Tokyo Tower, and what day is tomorrow?", ("get_date", {"date": "2027-01-16"})),
+        ("Who is the mayor of Paris, and what time is it?", ("get_date", {"topic": "time"})),
+        ("Tell me about London, and is Monday a holiday?", ("get_date", {"date": "2027-01-18"})),
+        ("ロンドンの人口と、今何時か教えて", ("get_date", {"topic": "time"})),
+        ("My exam is on Monday. What's the date?", ("get_date", {"topic": "date"})),
+        ("パリの人口は？あと今の天気も教えて", ("get_weather", {"time": "now"})),
+        ("What time is it in London, and is it raining now?", ("get_weather", {"time": "now"})),
+        ("What happened on July 20 1969? And is it cold at 3pm?", ("get_weather", {"time": "15:00"})),
+    ],
+)
+async def test_no_place_or_day_of_another_clause_is_added_to_a_call(model, open_chat, line, call):
+    model.script(Reply(calls=[call]))
+    [result] = (await open_chat(CHATBOT_LOCATION="Tokyo").say(line)).of("tool_result")
+    assert result["data"]["date"] == call[1].get("date", "2027-01-15")
+    assert result["data"]["place"] in (None, "Tokyo, Japan", "東京（東京都、日本）")
+
+
+async def test_a_call_for_one_day_does_not_become_a_search(model, open_chat):
+    model.script(calls(place="Tokyo", date="2027-01-16", time="all_day"))
+    [result] = (await open_chat().say("When will it next rain?")).of("tool_result")
+    assert "next" not in result["data"]
+
+
+async def test_an_end_that_is_no_date_does_not_shorten_the_span(model, open_chat):
+    model.script(calls(place="Osaka", date="2027-01-16", end_date="Sunday", units="Fahrenheit"))
+    [result] = (await open_chat().say("Plan my weekend")).of("tool_result")
+    assert (result["data"]["end_date"], result["data"]["units"]["temperature"]) == ("2027-01-17", "°F")
 
 
 @pytest.mark.parametrize(

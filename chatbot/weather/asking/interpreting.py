@@ -14,16 +14,17 @@ from chatbot.language.when import open_offset
 from chatbot.parts import ToolResult
 from chatbot.store.records import Message
 from chatbot.weather.asking.lookup import DATES, WEATHER, Lookup, distinct
+from chatbot.weather.asking.subjects import borrowed
 from chatbot.weather.forecast.spells import SPELLS
 
 _MESSAGES_SEARCHED = 40
 _LATE_PARTS = ("afternoon", "evening", "night")
 
 
-def interpret(context: Context) -> tuple[Reading, list[Lookup]]:
-    """The turn's opening message as the grammar reads it, and the lookups that would answer it."""
+def interpret(context: Context, clauses: str | None = None) -> tuple[Reading, list[Lookup]]:
+    """The turn's opening message, or these clauses of it, as the grammar reads it, and the lookups for it."""
     prompt, now = context.turn()[0], context.settings.now()
-    text = prompt.content
+    text = prompt.content if clauses is None else clauses
     reading = read(text, now)
     tool = {"weather": WEATHER, "date": DATES}.get(reading.intent)
     if not (tool or reading.fragment):
@@ -40,7 +41,8 @@ def interpret(context: Context) -> tuple[Reading, list[Lookup]]:
     elif (length := open_offset(text)) and any(":" in (each.time or "") or each.date for each in earlier):
         doubt = Unread("day", "", (f"その{length}", f"今から{length}"))
         return reading, [each.doubting(doubt) for each in earlier]
-    lookups = amended(earlier, reading, text, now)
+    doubts = borrowed(reading, text, now) if tool else []
+    lookups = [each.doubting(*doubts) for each in amended(earlier, reading, text, now)]
     if not reading.places and says_here(text):
         lookups = [replace(each, place=HERE if each.tool == WEATHER else None) for each in lookups]
     if reading.comparison:  # Nobody is asked at what hour one day is warmer than another.

@@ -9,6 +9,7 @@ from pydantic import AwareDatetime, BaseModel, Field, TypeAdapter, ValidationErr
 
 from chatbot.language.meaning import DAILY_TOPICS, Comparison, Slot, Unread
 from chatbot.parts import Json, ToolCall
+from chatbot.weather.arguments import as_meant
 from chatbot.weather.dates import DateArgs
 from chatbot.weather.forecast import WeatherArgs
 
@@ -49,7 +50,7 @@ class Lookup:
     def of(cls, call: ToolCall) -> Lookup:
         """Arguments and notes may come from a model or an imported file, so whatever is invalid is left out."""
         arguments = _ARGUMENTS[call.name]
-        args = _valid(_ADAPTERS[call.name], call.args).model_dump()
+        args = _valid(_ADAPTERS[call.name], as_meant(call.args)).model_dump()
         notes = {name: value for name, value in call.notes.items() if name not in _NOT_NOTES}
         notes.setdefault("doubts", _version_1_doubts(notes))
         lookup: Lookup = _valid(_LOOKUP, notes | {"id": call.id, "tool": call.name})

@@ -5,16 +5,22 @@ from dataclasses import replace
 from itertools import islice
 
 from chatbot.engine.tool import Calls, Context
-from chatbot.language.meaning import HOME, Slot, Unread
+from chatbot.language.meaning import HOME, Intent, Slot, Unread, When
+from chatbot.language.patterns import has
 from chatbot.language.places import says_there
+from chatbot.language.reading import read
 from chatbot.parts import File, ToolCall
 from chatbot.plaintext import fold
+from chatbot.weather.arguments import as_meant
 from chatbot.weather.asking.interpreting import interpret, lookups_run
 from chatbot.weather.asking.lookup import WEATHER, Lookup, distinct
+from chatbot.weather.asking.subjects import words_about
+from chatbot.weather.forecast.spells import SPELLS
 from chatbot.weather.services.gazetteer import is_town
 from chatbot.weather.services.japan import same_place, spellings
 
 _MESSAGES_SEARCHED = 200
+_SURROUNDINGS = r"\b(?:near(?:by)?|outside|around(?! \d| noon))\b|周辺|付近|近[辺郊く]"
 
 
 def review(calls: Calls, context: Context) -> list[Lookup]:
@@ -31,17 +37,19 @@ class _Message:
     def __init__(self, context: Context) -> None:
         self.context, turn = context, context.turn()
         self.text = turn[0].content
-        self.reading, self.own = interpret(context)
+        self.reading = read(self.text, context.settings.now())
         self.plain = self.reading.intent == "weather" and self.reading.whole
         # A model may take two places one at a time, and the user is asked for the time only once.
         self.replied = lookups_run(turn)[-1:] if any(message.kind == "reply" for message in turn) else []
 
     def review(self, call: ToolCall) -> list[Lookup]:
         lookup = Lookup.of(replace(call, notes={}))
-        own = [each for each in self.own if each.tool == lookup.tool]
-        if not lookup.date and str(call.args.get("date") or "").strip() not in ("", "null"):
-            said = self.reading.when.date  # The model's is no date, and today must not stand in for it.
-            lookup = replace(lookup, date=said) if said and not own else lookup.doubting(Unread("day", ""))
+        own, given = self._own(lookup.tool), as_meant(call.args)
+        if ("date" in given and not lookup.date) or ("end_date" in given and not lookup.end_date):
+            # The model's is no date, and neither today nor a shorter span must stand in for it.
+            said = When() if own else self.reading.when
+            lookup = replace(lookup, date=said.date, end_date=said.end_date)
+            lookup = lookup if said.date else lookup.doubting(Unread("day", ""))
         if lookup.tool == WEATHER and self.plain:
             if lookup.place and not self._has_a_source(lookup.place):
                 lookup = replace(lookup, place=None)
@@ -53,10 +61,20 @@ class _Message:
         filled = [_filled(lookup, each) for each in matching] or [lookup]
         return [_filled(each, *self.replied) if self.replied and each.lacks_time else each for each in filled]
 
+    def _own(self, tool: str) -> list[Lookup]:
+        """What the grammar would look up, going only by the clauses that ask for this tool."""
+        intent: Intent = "weather" if tool == WEATHER else "date"
+        words = (
+            self.text if self.reading.whole else words_about(intent, self.text, self.context.settings.now())
+        )
+        return [each for each in interpret(self.context, words)[1] if each.tool == tool]
+
     def _has_a_source(self, place: str) -> bool:
         name, context = place.split(",")[0].strip(), self.context
         # A region, a misspelling or a name in another script leaves the model something to work out.
         if any(not is_town(said) or same_place(said, name) for said in self.reading.places):
+            return True
+        if self.reading.places and has(_SURROUNDINGS, fold(self.text)):
             return True
         if name.lower() == HOME or says_there(self.text) or (self.reading.places and not is_town(name)):
             return True
@@ -85,12 +103,16 @@ class _Message:
 
 def _agree(own: Lookup, given: Lookup) -> bool:
     place = not (own.place and given.place) or same_place(own.place, given.place.split(",")[0])
-    return place and (given.date is None or own.date == given.date)
+    # A call for now is not the one for "yesterday at noon".
+    return place and (
+        own.date == given.date if given.date else given.time != "now" or own.time == "now" or not own.date
+    )
 
 
 def _filled(lookup: Lookup, own: Lookup) -> Lookup:
     """What the model left out is taken from the user's words, with any doubt about them."""
     open_slots: set[Slot] = set()
+    dated = bool(lookup.date)  # A call for one day must not become a search.
     same_everywhere = lookup.date and (lookup.topic or own.topic) in ("date", "weekday")
     if not (lookup.place or lookup.withheld or same_everywhere):
         lookup = replace(lookup, place=own.place)
@@ -121,7 +143,7 @@ def _filled(lookup: Lookup, own: Lookup) -> Lookup:
         lookup.doubting(
             *(doubt for doubt in own.doubts if doubt.slot in open_slots and doubt.why != "faint")
         ),
-        topic=lookup.topic or own.topic,
+        topic=lookup.topic or (None if dated and own.topic in SPELLS else own.topic),
         units=lookup.units or own.units,
         past=own.past,
         comparison=own.comparison,

@@ -5,9 +5,9 @@ from contextlib import suppress
 from typing import Annotated, Any
 
 from chatbot.engine.tool import Result
-from chatbot.language.meaning import Units, WeatherTopic
+from chatbot.language.meaning import WeatherTopic
 from chatbot.phrases import Phrase, Problem
-from chatbot.weather.arguments import ANY_CASE, Arguments, Date, Time, require_place
+from chatbot.weather.arguments import ANY_CASE, Arguments, Date, Time, Unit, require_place
 from chatbot.weather.dates.words import date_span, plain_date
 from chatbot.weather.forecast.answer import answer
 from chatbot.weather.forecast.card import card, card_text, plain_figures
@@ -30,7 +30,7 @@ class WeatherArgs(Arguments):
     time: Time = None
     end_time: Time = None
     topic: Annotated[WeatherTopic | None, ANY_CASE] = None
-    units: Annotated[Units | None, ANY_CASE] = None
+    units: Unit = None
 
 
 async def get_weather(args: WeatherArgs, ctx: Scene) -> Result:

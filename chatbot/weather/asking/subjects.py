@@ -1,0 +1,56 @@
+"""A message may have several subjects. The places and days of one must not leak into the call for another."""
+
+import datetime as dt
+import re
+
+from chatbot.language.meaning import Intent, Reading, Unread
+from chatbot.language.patterns import has
+from chatbot.language.places import says_then, says_there
+from chatbot.language.reading import read
+from chatbot.language.sentence import LONGEST
+from chatbot.plaintext import fold
+
+# The stop of "St. Louis" or "Sept. 9" ends nothing.
+_BOUNDARY = (
+    r"(?i)(?<=[?!。？！\n])|(?<=\w{4}\.|.\d[ap]m\.|...\d\.) (?=[a-z])|(?<=[とて]、)"
+    r"|,? (?=(?:and|also),? (?:wh|how\b|is\b|will\b|tell\b))"
+)
+_OPEN_QUESTION = (
+    r"^\W*(?:and )?(?:wh(?:at|o|y|en|ere|ich)|how|tell|explain)\b|(?:は\?|教えて|と、)\W*$|[何誰]"
+)
+
+
+def words_about(intent: Intent, text: str, now: dt.datetime) -> str:
+    """The clauses that ask for the weather, or for a date. With a model, the others are the model's to read."""
+    clauses = _clauses(text, now)
+    kept = [words for words, reading in clauses if reading.intent == intent or reading.fragment]
+    return text if len(kept) == len(clauses) else " ".join(kept)
+
+
+def borrowed(reading: Reading, text: str, now: dt.datetime) -> list[Unread]:
+    """Doubts about a place or a day that only another question names: "Who founded Paris? What time is it?"."""
+    clauses = [] if reading.whole else _clauses(text, now)
+    kept = [
+        words
+        for words, each in clauses
+        if each.intent == reading.intent or each.fragment or not has(_OPEN_QUESTION, fold(words))
+    ]
+    if len(kept) == len(clauses) or (own := read(" ".join(kept), now)).intent != reading.intent:
+        return []
+    doubts = [Unread("place", "", reading.places)] if set(reading.places) - set(own.places) else []
+    if reading.when.date and own.when.date != reading.when.date:
+        days = dict.fromkeys(map(str, (reading.when.date, own.when.date or now.date())))
+        doubts += [Unread("day", "", tuple(days))] if len(days) > 1 else []
+    return doubts
+
+
+def _clauses(text: str, now: dt.datetime) -> list[tuple[str, Reading]]:
+    """Empty if there is only one, or if "there" or "then" ties them together."""
+    clauses = (
+        []
+        if len(text) > LONGEST
+        else [each.strip() for each in re.split(_BOUNDARY, text) if has(r"[^\s?!]", each)]
+    )
+    if len(clauses) < 2 or says_there(clauses[-1]) or says_then(clauses[-1]):
+        return []
+    return [(words, read(words, now)) for words in clauses]
