@@ -34,7 +34,7 @@ _FULL_WEEKDAY = "(?:mon|tues|wednes|thurs|fri|satur|sun)days?"
 _SUN = (
     rf"(?:(?<=\bon )|(?<=this )|(?<=next )|(?<=last ))sun|^sun(?=\W*$)|sun(?=[.,]* (?:\d|{_MONTH_NAMES}\b))"
 )
-_WEEKDAY = rf"\b(?P<weekday>{_FULL_WEEKDAY}|mon|tues?|weds?|thu(?:rs?)?|fri|sat|{_SUN})\b\.?"
+_WEEKDAY = rf"\b(?P<weekday>{_FULL_WEEKDAY}|mon|tues?|weds?|thu(?:rs?)?|fri|sat|{_SUN})\b(?:(?<!day)\.)?"
 _ON_WEEKDAY = rf"(?:{_WEEKDAY},? ?)?"
 _NOT_A_TIME = r"(?!\d|:\d| ?[ap]m\b| oclock)"
 _DAY = rf"(?P<day>\d\d?){_NOT_A_TIME}(?:th)?"
@@ -133,7 +133,6 @@ FORMS = (
     ("shift", rf"\b{_LENGTH} (?:(?:from|after|(?P<back>before|prior to)) (?:now|that|then|@+)|after(?=[?. ]*$)|later"
               r"|hence|ahead|out)"),
     ("shift", rf"\b{_COUNT} (?P<unit>week)s? (?:on )?@+"),
-    ("shift", rf"^{_LENGTH}'? time\b"),
     ("shift", rf"\b{_LENGTH} (?P<back>ago|back|earlier|before(?=[?. ]*$))\b(?: @+)?"),
     ("shift", rf"(?:@+ )?\b(?:in|after|within) {_LENGTH}(?:'? time)?"),
     ("shift", r"@+ (?P<unit>week)\b(?! of| forecast| weather)"),

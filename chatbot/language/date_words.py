@@ -13,7 +13,7 @@ from chatbot.language.zones import has_zoned_clock
 _ASIDES = vocabulary(
     " ".join(ENGLISH_GRAMMAR)
     + r"""
-    we're not u wish find got happen exact correct actual precise present local falls? lands? comes? full area location city
+    we're not u wish find got happen exact correct actual precise present falls? lands? comes? full area location city
     other inform state curious sure pm wanna kindly mind telling provide display read help share confirm time dates? days?
     months? year weeks? weekday hours? minutes? seconds? zones? timezones? clock calendar standard eastern western central
     pacific mountain gmt utc [ecmp][sd]?t jst bst ces?t coast east west idea information info remind long until till til
@@ -67,11 +67,12 @@ _FACTS: tuple[tuple[DateTopic, str], ...] = (
     ),
     ("difference", r"\btime difference|\b(?:hours|far|much) (?:ahead|behind)|時差|何時間(?:進|遅れ|早|違)"),
 )
-# Counts that are not of days, and so cannot be given.
+# What cannot be given: counts that are not of days, and any holiday but the next.
 _OTHER_COUNTS = (
     r"\bhow many (?:more )?(?:@+|(?:business|working|week) ?days|weekends|hours|minutes|seconds|years|months)"
     r"|\b(?:business|working) days?"
     r"|\bday (?:number|of the year)|\bnumber day|何回|いくつ|何[分秒]|何時間|何[かヶ]月|何日目|営業日"
+    r"|\b(?:last|previous) (?:\w+ )?holiday|(?:前回?|次の次)の祝日"
 )
 _TOPICS: tuple[tuple[DateTopic, str], ...] = (
     ("holiday", r"\b(?:public|national|bank|federal|next|a|any|what|which|upcoming) holidays?\b|\bholidays\b"),
@@ -79,9 +80,7 @@ _TOPICS: tuple[tuple[DateTopic, str], ...] = (
     ("weekday", r"\bday of (?:the )?week\b|\bweekday\b|\b(?:what|which) day\b(?! of)|何曜|なん曜|なんようび"),
     ("weekday", r"(?<![月火水木金土日])曜日"),
     ("time", r"(?<!^what is )(?<!much )(?<!last )(?<!more )(?<!a )\btime\b(?! ?zones?\b)"),
-    ("time", r"\bhow long (?:is it )?(?:until|till?) #|#まで.*(?:何時間|どの[くぐ]らい)|標準時"),
     ("time", r"\b(?:what|the|#|exact|local) hour\b|\bclock\b"),
-    ("time", r"\bhow many (?:minutes|seconds|hours)\b.*(?:#|\b(?:hour|ahead|behind|left|remain\w*|difference)\b)"),
     ("time", r"何時(?!間)|なんじ|時刻|(?<![\d何])時間(?![がは]?[あな]|を(?:くだ|下)さ)|日時|#.*何[分秒]"),
     ("date", r"(?<!\ba )\bdate\b|\b(?:what|which|the|#) (?:day|month|year|week)\b"),
     ("time", r"時計|\btime ?zone (?:of|in)\b|のタイムゾーン"),
@@ -157,8 +156,5 @@ def date_topic(sentence: Sentence, without_places: str) -> DateTopic | None:
         return "weekday" if has(r"(?:mon|tues|nes|thurs|fri|satur|sun)day|曜", text) else "date"
     if has(_CHECKS_TIME, rest):
         return "time"
-    return (
-        "date"
-        if has(r"\bwhen (?:is|was) (?:the next )?@+(?: @+| in .*)?\W*$|@(?:は|って)?いつ(?!でも)", rest)
-        else None
-    )
+    asks_when = r"\bwhen (?:is|was) (?:the next )?@+(?: @+| in .*)?\W*$|@(?:は|って)?いつ(?!でも)"
+    return "date" if has(asks_when, rest) else None

@@ -20,7 +20,7 @@ _PAST = (
     r"|(?:でし|だっ|まし|[降ふ]っ|かっ|[れえて])た(?!ら|っけ|り|い|[ほ方])|経[っちつ過]|去る"
 )
 # What comes before this only sets the scene: "It was cold today, but what about Friday?"
-TURN = r"\bbut\b|[.,] (?:so )?(?=(?:what|how|is|will|do|should)\b)|けれ?ども?|。|(?<=[すただ])が[、 ]|ので(?![すし])"
+TURN = r"\bbut\b|[.,] (?:so )?(?=(?:what|how|is|will|do|should)\b)|けれ?ども?|。|(?<=[すただ])が[、 ]|ので(?![すし])|、(?=その)"
 _CORRECTS = r"ごめん|間違|じゃな|いや"  # 金曜だった is then no past tense.
 _RANGE = r"\b(?:to|until|till|through|and)\b|から|[と~-]"
 _UNTIL = (
@@ -64,6 +64,8 @@ def _month(said: Groups, almanac: Almanac) -> Span:
 
 
 def _date(said: Groups, almanac: Almanac) -> dt.date:
+    if said.get("months") == "the":
+        return almanac.nearest_day(int(said["day"]))
     if said.keys() & {"year", "years", "months"}:
         return _month(said, almanac)[0].replace(day=int(said["day"]))
     if said.get("step") == "last":
@@ -153,11 +155,6 @@ def _year_end_days(said: Groups, almanac: Almanac) -> Span:
     return dt.date(year, 12, 29), dt.date(year, 12, 31)
 
 
-def _same_day(said: Groups, almanac: Almanac) -> dt.date:
-    """去年の今日."""
-    return almanac.shift(STEPS[said["step"]], UNITS[said["unit"]])
-
-
 def _weekend(said: Groups, almanac: Almanac) -> Span:
     step = said.get("step", "this")
     under_way = almanac.today.weekday() >= 5
@@ -189,7 +186,7 @@ _MEANINGS: dict[str, Callable[[Groups, Almanac], dt.date | Span]] = {
     "weekday": _weekday,
     "weekday_of_week": _weekday_of_week,
     "counted_weekday": _counted_weekday,
-    "same_day": _same_day,
+    "same_day": lambda said, almanac: almanac.shift(STEPS[said["step"]], UNITS[said["unit"]]),
     "nth_weekday": lambda said, almanac: nth_weekday(
         _month(said, almanac), _weekday_number(said), _NTH.get(said["nth"]) or int(said["nth"][0])
     ),

@@ -40,12 +40,8 @@ class When:
     relative: bool = False  # "25時", "the next day": counted from now, but meant from the moment in hand.
     named_day: str | None = None  # The words of a day that no calendar at hand has, such as "my birthday".
     loose: bool = field(default=False, compare=False)  # Days far apart, with no word to make a span of them.
-    plain_hour: bool = field(
-        default=False, compare=False
-    )  # "At 3", with nothing to say which half of the day.
-    any_week: bool = field(
-        default=False, compare=False
-    )  # A plain "Friday", which may be that of the week in hand.
+    plain_hour: bool = field(default=False, compare=False)  # "At 3", in either half of the day.
+    any_week: bool = field(default=False, compare=False)  # A plain "Friday", maybe of the week in hand.
     # The "20:00" that a plain "at 8" may mean, or the "00:00-20:00" of "before 8".
     or_later: str | None = field(default=None, compare=False)
 

@@ -67,7 +67,7 @@ def _gap(sentence: Sentence, one: Mention, other: Mention) -> str:
 def is_now(sentence: Sentence, mention: Mention) -> bool:
     """Not of "this time tomorrow", which is spelt as "now" too."""
     now = has(r"^(?:(?:right |just )?now|current\w*|at the moment|今|いま|現在)$", _words(sentence, mention))
-    return now and not has("time|時", sentence.quote(mention.start, mention.end))
+    return now and not has("time|時|頃|ごろ", sentence.quote(mention.start, mention.end))
 
 
 def _rival(sentence: Sentence, one: Mention, other: Mention) -> bool:
@@ -85,10 +85,8 @@ def taken_back(sentence: Sentence, said: list[Mention]) -> tuple[list[tuple[int,
     dropped: set[Mention] = set()
     bare = []
     for mention in said:
-        before, after = (
-            re.search(_DENIED_BEFORE, rest[: mention.start]),
-            re.match(_DENIED_AFTER, rest[mention.end :]),
-        )
+        before = re.search(_DENIED_BEFORE, rest[: mention.start])
+        after = re.match(_DENIED_AFTER, rest[mention.end :])
         if not (before or after) or (
             before and has(r"\b(?:or|if|will it|is it) not", rest[: mention.start][-16:])
         ):
@@ -110,7 +108,9 @@ def taken_back(sentence: Sentence, said: list[Mention]) -> tuple[list[tuple[int,
             ):
                 dropped.add(earlier)
     places = [m for m in said if m.slot == "place" and m not in dropped]
-    if here := re.search(rf"(?:{TURN}|[,、]).*(?:\bhere\b|こっち|こちら)(?!より|と)", rest, re.ASCII):
+    if here := re.search(
+        rf"(?:{TURN}|[,、]).*(?:\b(?:here|about us|about me)\b|こっち|こちら)(?!より|と)", rest, re.ASCII
+    ):
         dropped.update(
             m for m in places if m.end <= here.start() and not has(r"\b(?:than|or|and|vs)\b", here[0])
         )
@@ -124,6 +124,17 @@ def taken_back(sentence: Sentence, said: list[Mention]) -> tuple[list[tuple[int,
     ):
         spans.append(ending.span())  # Of a correction, and so no past tense.
     return spans + [(m.start, m.end) for m in dropped], bare
+
+
+def left_behind(sentence: Sentence, said: list[Mention], spans: list[tuple[int, int]]) -> list[Mention]:
+    """Places that went with another day than the one asked about: "I'm in Osaka today. Will it rain on Friday?"."""
+    *aside, question = re.split(TURN, sentence.rest.rstrip("。"), flags=re.ASCII)
+    end, kept = len(sentence.rest.rstrip("。")) - len(question), [m for m in said if m[:2] not in spans]
+    moved_on = any(m.slot == "day" and m.end <= end and m not in kept for m in said)
+    if not moved_on or has(f"{WEATHER_WORD}|{_CORRECTION}|{TRAVEL}|[行着]| to ", " ".join(aside)):
+        return []
+    places = [m for m in kept if m.slot == "place"]
+    return [] if says_there(question) or (places and places[-1].end > end) else places
 
 
 def is_in_passing(sentence: Sentence, place: Mention, alone: bool) -> bool:
@@ -150,7 +161,7 @@ def is_in_passing(sentence: Sentence, place: Mention, alone: bool) -> bool:
     words = re.sub(f"{WEATHER_WORD}|{TRAVEL}|[行着来泊周付方]|[市都府県]内", " ", after, flags=re.ASCII)
     beside = re.findall(r"([a-z]+ed) $", before) + re.findall(r"^ ([a-z]+(?:ed|s))\b|$", words)[:1]
     marked = has(r"\b(?:in|to|for|at|near|of) $", before)
-    return has("^[一-鿿ァ-ヺ]{2}", words) or (
+    return has("^[一-鿿ァ-ー]{2}", words) or (
         not marked and any(w and w not in ENGLISH_NON_NAMES for w in beside)
     )
 
@@ -193,12 +204,8 @@ def clauses(sentence: Sentence, said: list[Mention]) -> list[list[Mention]]:
         if any(m.slot == slot or (slot == "day" and is_now(sentence, m)) for m in groups[index]):
             return []
         lenders = [*groups[:index][::-1], *groups[index + 1 :]]
-        return next(
-            filter(
-                None, ([m for m in group if m.slot == slot and not is_now(sentence, m)] for group in lenders)
-            ),
-            [],
-        )
+        offers = ([m for m in group if m.slot == slot and not is_now(sentence, m)] for group in lenders)
+        return next(filter(None, offers), [])
 
     return [
         sorted(group + borrowed(i, "place") + borrowed(i, "day") + borrowed(i, "time"))

@@ -103,8 +103,12 @@ def _is_name_word(sentence: Sentence, word: Name) -> bool:
     if has(r"[a-z], ?$", before) and re.fullmatch("[A-Z]{2}", sentence.quote(*word)):
         return is_capitalised(sentence, word)  # A state, though OR and ME are also words.
     if spelling in gazetteer.ENGLISH_IF_CAPITALISED:
-        alone = sentence.written == spelling.title()
-        return alone or (is_capitalised(sentence, word) and _invites_name(sentence, word.start))
+        town = spelling in gazetteer.table().towns and has(r"\bin $", before)
+        return (
+            town
+            or sentence.written == spelling.title()
+            or (is_capitalised(sentence, word) and _invites_name(sentence, word.start))
+        )
     return spelling not in gazetteer.ENGLISH_NON_NAMES or sentence.rest.startswith("the hague", word.start)
 
 

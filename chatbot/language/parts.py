@@ -7,6 +7,7 @@ from dataclasses import replace
 from chatbot.language.meaning import HOME, Part, Unread, When
 from chatbot.language.mentions import Mention, are_listed, clauses, is_in_passing, is_now
 from chatbot.language.names import Name, quote_place
+from chatbot.language.patterns import has
 from chatbot.language.sentence import Sentence
 
 Reader = Callable[[Sentence, dt.datetime], When]
@@ -19,28 +20,26 @@ def pair_up(
     parts: list[Part] = []
     rivals = []
 
-    def read(*kept: Mention) -> When:
-        alone = [(m.start, m.end) for m in said if m.slot in ("day", "time") and m not in kept]
-        when = take(sentence.afresh(alone), now)
-        if when.relative and parts and (day := parts[-1].when.date):  # "…, then Osaka the next morning"
-            return replace(
-                take(sentence.afresh(alone), dt.datetime.combine(day, now.timetz())), relative=False
-            )
+    def read(kept: list[Mention], before: dt.date | None) -> When:
+        alone = sentence.afresh(m[:2] for m in said if m.slot in ("day", "time") and m not in kept)
+        when = take(alone.afresh(), now)
+        if when.relative and before:  # "…, then Osaka the next morning"
+            return replace(take(alone, dt.datetime.combine(before, now.timetz())), relative=False)
         if (
             when.any_week
+            and not compares
             and when.date
             and parts
             and when.date < (parts[-1].when.date or when.date)
-            and not compares
         ):
-            return replace(
-                when, date=when.date + dt.timedelta(weeks=1)
-            )  # The days of a journey come in order.
+            return replace(when, date=when.date + dt.timedelta(weeks=1))  # A journey's days come in order.
         return when
 
     for clause in clauses(sentence, said):
         places, days, times = ([m for m in clause if m.slot == slot] for slot in ("place", "day", "time"))
-        whens = [read(day, *times) for day in days] or [read(*times)]
+        whens: list[When] = []
+        for kept in [[day, *times] for day in days] or [times]:
+            whens.append(read(kept, (whens[-1] if whens else parts[-1].when if parts else When()).date))
         if not (compares or are_listed(sentence, days)):
             whens = _narrowed(whens)
         counts = len({_words(sentence, m) for m in places}), len(whens), len(whens[0].times)
@@ -50,7 +49,7 @@ def pair_up(
         nows = [_words(sentence, m) for m in times if is_now(sentence, m)]
         if nows and days and whens[0].date != now.date():
             rivals.append(Unread("day", "", (nows[0], _words(sentence, days[0]))))
-        rivals += [Unread("day", _words(sentence, day)) for day in days if read(day).loose]
+        rivals += [Unread("day", _words(sentence, day)) for day in days if read([day], None).loose]
         whens = whens if compares else _joined(whens)
         names: list[str | None] = [_words(sentence, m) for m in places]
         parts += [Part(name, when) for name in names or [None] for when in whens]
@@ -63,7 +62,7 @@ def pair_up(
         if len(same) > 1 and any(is_in_passing(sentence, m, alone=False) for m in same):
             rivals.append(Unread(same[0].slot, "", tuple(_words(sentence, m) for m in same)))
     parts = list(dict.fromkeys(parts))
-    return (_with_counterpart(parts, now.date()) if compares else parts), rivals
+    return (_with_counterpart(sentence, parts, now.date()) if compares else parts), rivals
 
 
 def _words(sentence: Sentence, mention: Mention) -> str:
@@ -87,9 +86,12 @@ def _joined(whens: list[When]) -> list[When]:
     return [replace(when, times=when.times or ("all_day",)) for when in whens] if len(whens) > 1 else whens
 
 
-def _with_counterpart(parts: list[Part], today: dt.date) -> list[Part]:
+def _with_counterpart(sentence: Sentence, parts: list[Part], today: dt.date) -> list[Part]:
     """ "Is it warmer than yesterday?" leaves today unsaid, and "colder than Osaka?" leaves the place in hand."""
     place, when = parts[0]
+    if len(parts) == 1 and when.date and when.end_date and has("than @|@より|@[とに]比", sentence.rest):
+        weeks = dt.timedelta(weeks=(today.toordinal() - 1) // 7 - (when.date.toordinal() - 1) // 7)
+        return [Part(place, replace(when, date=when.date + weeks, end_date=when.end_date + weeks)), *parts]
     if len(parts) > 1 or when.end_date or when.named_day or len(when.times) > 1:
         return parts
     if when.date not in (None, today):

@@ -6,7 +6,7 @@ import re
 from chatbot.language.names import TRAVEL, Name, candidates, is_capitalised, is_known, with_neighbours
 from chatbot.language.patterns import has
 from chatbot.language.purposes import has_other_subject
-from chatbot.language.sentence import LONGEST, Sentence
+from chatbot.language.sentence import LONGEST, Sentence, slip_for
 from chatbot.language.weather_words import ANY_UNIT, WEATHER_WORD
 from chatbot.language.when import take_when
 from chatbot.language.zones import OTHERS_TIME
@@ -73,7 +73,10 @@ def places_named(text: str) -> list[str]:
 
 def _is_place(sentence: Sentence, name: Name) -> bool:
     before, word, after = _around(sentence, name)
-    if has(r"^(?:さん|くん|ちゃん|様|先生)", after):
+    slip = (
+        has("^[a-z]+$", word) and slip_for(word) and not (is_known(sentence, name) or before.endswith("in "))
+    )
+    if slip or has(r"^(?:さん|くん|ちゃん|様|先生)", after):
         return False
     if has(f"^{TRAVEL}", after):
         return True
@@ -96,46 +99,49 @@ def _is_place(sentence: Sentence, name: Name) -> bool:
     return has(_ENGLISH_BEFORE_NAME, before) and not before.endswith("the ")
 
 
+def _says(text: str, pattern: str) -> bool:
+    return has(pattern, fold(text[:LONGEST]))
+
+
 def says_there(text: str) -> bool:
     """Whether the text points back to a place that was named earlier."""
-    return has(
+    return _says(
+        text,
         r"(?<!\bis )(?<!\bare )(?<!\bhi )\bthere\b(?! (?:is|are)\b)|そ(?:こ|っち|ちら)|あっち|あちら|向こう|現地",
-        fold(text[:LONGEST]),
     )
 
 
 def says_then(text: str) -> bool:
     """Whether the text points back to a day that was named earlier."""
-    return has(
+    return _says(
+        text,
         r"\b(?:that|same) (?:day|date|morning|evening|night)\b|(?:\w then|date is that|day is that)\W*$"
         r"|それ(?:は|って)何[日曜]|(?:その|同じ)[日夜]",
-        fold(text[:LONGEST]),
     )
 
 
 def says_too(text: str) -> bool:
     """Whether the text carries on from the last question: "and the weather in Kobe?"."""
-    return has(
-        r"^and\b|\b(?:what about|how about|too|also|as well)\b|^(?:じゃあ|では|あと)|(?:天気|予報)も",
-        fold(text[:LONGEST]),
+    return _says(
+        text, r"^and\b|\b(?:what about|how about|too|also|as well)\b|^(?:じゃあ|では|あと)|(?:天気|予報)も"
     )
 
 
 def says_here(text: str) -> bool:
-    return has(
+    return _says(
+        text,
         r"\b(?:here|outside)\b|ここ(?!\d)|こっち|こちら|この(?:辺|あたり)|現在地|(?<![一-鿿])外(?![一-鿿])",
-        fold(text[:LONGEST]),
     )
 
 
 def says_lives(text: str) -> bool:
-    return has(r"liv|moved|my home|住|引っ越", fold(text[:LONGEST]))
+    return _says(text, r"liv|moved|my home|住|引っ越")
 
 
 def home_place(text: str) -> str | None:
     """The place in a statement of where the user is, such as "I live in Leeds"."""
     # Every message comes through here on its way to the model, and the full grammar takes 90 ms to compile.
-    if not has(_HOME_HINT, fold(text[:LONGEST])):
+    if not _says(text, _HOME_HINT):
         return None
     sentence = Sentence(text)
     take_when(sentence, dt.datetime(2000, 1, 1))  # Only to blank out words such as "now".

@@ -10,7 +10,7 @@ from chatbot.language.almanac import Holidays
 from chatbot.language.dates import is_past
 from chatbot.language.fragments import fragment_places
 from chatbot.language.meaning import DAILY_TOPICS, DateTopic, Part, Reading, Slot, Unread, When
-from chatbot.language.mentions import are_listed, mentions, taken_back
+from chatbot.language.mentions import are_listed, left_behind, mentions, taken_back
 from chatbot.language.named_days import NAMED_DAY
 from chatbot.language.names import Name, is_title, narrowest, quote_all, without
 from chatbot.language.parts import Reader, pair_up
@@ -85,16 +85,21 @@ class _Message:
             self.when, self.names, said = When(), [], []
         spans, denied = taken_back(whole, said)
         spans += weather_words.denied_topics(whole)
-        self.denied = [Unread(m.slot, whole.quote(m.start, m.end), why="denied") for m in denied]
+        self.doubts = [Unread(m.slot, whole.quote(m.start, m.end), why="denied") for m in denied]
+        self.doubts += [Unread("place", "", (whole.quote(*m[:2]),)) for m in left_behind(whole, said, spans)]
         if spans:
             self.sentence = whole.afresh(spans)
-            first, self.when = self.when.date, self.take(self.sentence.afresh(), now)
-            if first and self.when.relative:  # "Not tomorrow, but the day after."
+            kept = [(m.start, m.end) for m in said if (m.start, m.end) not in spans]
+            first = self.take(whole.afresh(kept), now).date
+            if (
+                first and self.take(self.sentence.afresh(), now).relative
+            ):  # "Not tomorrow, but the day after."
                 take, then = self.take, dt.datetime.combine(first, now.timetz())
                 self.take = lambda sentence, _: replace(take(sentence, then), relative=False)
             self.when, self.names = self.take(self.sentence, now), find_places(self.sentence)
-        units = weather_words.UNITS.items()
-        self.units = next((name for name, pattern in units if has(pattern, self.sentence.rest)), None)
+        units = [name for name, pattern in weather_words.UNITS.items() if has(pattern, self.sentence.rest)]
+        self.units = units[0] if units else None
+        self.doubts += [Unread("unit", "")] if "imperial" in units and len(units) > 1 else []
 
     def as_weather(self, names: list[Name]) -> Reading:
         sentence, words = self.sentence, without(self.sentence, names)
@@ -120,7 +125,7 @@ class _Message:
             "day": has("@", sentence.rest) or when.time == "now" or bool(when.offset) or seeks_a_day,
             "time": bool(self.when.times),
         }
-        doubts += [*self.denied, *unread(sentence, left, {slot for slot in filled if not filled[slot]})]
+        doubts += [*self.doubts, *unread(sentence, left, {slot for slot in filled if not filled[slot]})]
         if seeks_a_day and not names and not sentence.text.isascii():  # 嵐のライブいつ？ is no forecast.
             doubts += [Unread("day", sentence.quote(*n)) for n in nouns(sentence, left.partition("いつ")[0])]
         return Reading(
@@ -153,13 +158,11 @@ class _Message:
             named and sentence.rest.count("@") <= len(named[0]) + 4 and not has(r"\d|[翌前次]", sentence.text)
         )
         places = quote_all(sentence, narrowest(sentence, self.names)) or zone_cities(sentence.text)
-        doubts = [*self.denied, *unread(sentence, without(sentence, self.names), set())]
-        if beside := re.search(
-            r"\b(?:after|before) @+|@+の(?:次|前|後|あと)", "" if topic == "days" else sentence.rest
-        ):
-            doubts.append(Unread("day", sentence.quote(*beside.span())))
+        left = without(sentence, self.names)
+        left = left.replace("before", "until ") if topic == "days" else left
+        doubts = [*self.doubts, *unread(sentence, left, set())]
         days = [mention for mention in mentions(sentence, []) if mention.slot == "day"]
-        if when.end_date and topic in ("date", "weekday") and not are_listed(sentence, days):
+        if when.end_date and topic in ("date", "weekday") and (when.loose or not are_listed(sentence, days)):
             doubts.append(Unread("day", sentence.quote(days[0].start, days[-1].end)))
         return Reading(
             "date",

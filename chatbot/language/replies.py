@@ -34,6 +34,7 @@ _UNSURE = vocabulary(
     [わ分]か[らりん] 知ら[なん] しらな どういう(?:こと|意味) ^(?:え|ん|何|なに)っ?\W*$ どうしよう 決めて
     """,
 )
+_AGREEABLE = vocabulary("fine good works time", "良 大丈夫 結?構 時間")
 _SUM = r"\d ?[-+*/×÷=] ?\d"
 _REQUEST = (
     r"^(?:(?:please|hey|ok|so|and|but|actually|btw|by the way)[, ]+)*"
@@ -54,7 +55,7 @@ _ASIDE = (
 )
 _CANCEL = any_of("""
     never_?mind nvm cancel(?:_(?:it|that))? forget_(?:about_)?(?:it|that) stop skip(?:_it)? abort no_thanks no_thank_you
-    leave_it drop_it don'?t_bother no_need (?:やっぱり?|もう)、?(?:いい|結構|大丈夫)(?:です|や|よ|わ)?
+    leave_it drop_it don'?t_bother no_need not_now (?:やっぱり?|もう|今は)、?(?:いい|結構|大丈夫)(?:です|や|よ|わ)?
     (?:やっぱり?、?)?(?:[や止]め(?:る|た|ます|て|とく|ておく|ておきます)?|なしで?)
     (?:キャンセル|中止|取り?消し?)(?:で|して|します|する)? 結構です いらない 忘れて
 """)  # fmt: skip
@@ -63,7 +64,8 @@ _CANCEL = any_of("""
 def read_reply(text: str, now: dt.datetime) -> Reading | None:
     """The line as an answer to "when?", or None unless all of it reads as one. "Whenever" is the whole day."""
     spelt = Sentence(text).text.rstrip("?!.。")
-    if has(r"^1日(?:で|$)", spelt) or (has(_ANY_TIME, spelt) and not has(r"\d", spelt) and len(spelt) < 24):
+    more = content_words(re.sub(f"{_ANY_TIME}|{_UNSURE}|{_AGREEABLE}", " ", spelt, flags=re.ASCII))
+    if has(r"^1日(?:で|$)", spelt) or (has(_ANY_TIME, spelt) and not more):
         text = "all day"
     for bare_numbers in (False, not has(_SUM, spelt)):
         reading = read(text, now, bare_numbers=bare_numbers)

@@ -12,9 +12,11 @@ from chatbot.language.patterns import Match
 # Nobody asks for the weather at greater length, and the cap bounds the work of every pattern.
 LONGEST = 400
 DAY, TIME = "@", "#"
+WEEKDAY_NAMES = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 
 _ERA_LETTERS = {"r": "令和", "h": "平成", "s": "昭和"}
 _KANA_HOURS = ("いち", "に", "さん", "よ", "ご", "ろく", "しち", "はち", "く", "じゅう", "じゅういち", "じゅうに")  # fmt: skip
+_KANA_PARTS = {"あさ": "朝", "ひる": "昼", "よる": "夜"}
 _READINGS = {
     "ついたち": "1日", "ほんじつ": "今日", "みょうにち": "明日", "みょうごにち": "明後日", "よくじつ": "翌日",
     "いっさくじつ": "一昨日", "さくじつ": "昨日", "ぜんじつ": "前日", "げつよう": "月曜", "かようび": "火曜日",
@@ -25,12 +27,20 @@ _READINGS = {
 }  # fmt: skip
 # A slip in one of these is mended, as no other word is so like them. A weekday's is offered back instead.
 _MENDED = "tomorrow yesterday tonight morning afternoon evening weekend weather forecast temperature umbrella fahrenheit celsius"
+_OF_DAYS = ["today", *WEEKDAY_NAMES, "tomorrow", "tonight", "weekend", "next"]
 
 
 def resembles(word: str, words: Iterable[str], likeness: float) -> str | None:
     """The one of `words` that `word` may be a slip for."""
     near = [each for each in words if each[0] == word[0] and abs(len(each) - len(word)) < 3]
     return next(iter(get_close_matches(word, near, 1, likeness)), None)
+
+
+def slip_for(word: str) -> str | None:
+    """The word for a day that `word` may be a slip for, or short for: "thrusday", "tdy", "tomoz". Only for a-z."""
+    letters = ".*".join(word) if re.fullmatch("(?!.ry)[^aeiou]{3,}", word) else word[:4] * (len(word) > 3)
+    short = (each for each in _OF_DAYS if letters and len(word) < 6 and re.match(letters, each))
+    return (len(word) > 4 and resembles(word, _OF_DAYS, 0.8)) or next(short, None)
 
 
 def _mended(match: Match) -> str:
@@ -63,7 +73,6 @@ _SPELLINGS: tuple[tuple[str, str | Callable[[Match], str]], ...] = (
     (r"@", " at "),
     (r" ?# ?", lambda m: " " * (m.start() > 0)),
     (r"[’‘`]", "'"),
-    (r"^(?:hey\b|ok\b|ヘイ|ねえ)?[ ,、]*(?:alexa|siri|google|グーグル|アレクサ)[ ,、]*|^ヘイ[ ,、]*", ""),
     (r"^(?:morning|evening|afternoon)(?=[!,] (?:what|how|is|will|do|can|any)\b)", ""),  # A greeting.
     (r"\b(?!whether|wetter|moaning)[a-z]{6,12}\b", _mended),
     (r"[ァ-ヶ]+", _from_katakana),
@@ -76,18 +85,15 @@ _SPELLINGS: tuple[tuple[str, str | Callable[[Match], str]], ...] = (
     (r"\bin the ([ap]m)\b", r"\1"),
     (r"\bo[' ]?clock\b", "oclock"),
     (r"\b(?:tom+or+ow|tmrw?|tomm?oro|2moro)(?:'?s)?\b", "tomorrow"),
-    (r"\b(today|yesterday|tonight|week|weekend|morning|afternoon|evening|[a-z]{3,6}day)'s\b", r"\1"),
-    (
-        r"\b(?:the )?same (?:time|day) next week|来週の同じ(?:曜日"
-        r"|時間)",
-        lambda m: "1 week later" if m[0].isascii() else "その1週間後",
-    ),
+    (r"(?:\b(tonight|week|weekend|morning|afternoon|evening|[a-z]{2,6}day)'|(today))s\b", r"\1\2"),
+    (r"\b(?:the )?same (?:time|day) next week", "1 week later"),
+    (r"来週の同じ(?:曜日|時間)", "その1週間後"),
     (r"(?<=\bthe )us\b", "usa"),
-    (r"\btodays\b", "today"),
     (r"\b((?:fri|sat)(?:\W+| to | and | or )|(?:rain|snow|weather) )sun\b", r"\1sunday"),
     (r"^(?:after tomorrow|before yesterday)", r"day \g<0>"),
     (r"\b(?:beginning|start)(?= of (?:(?:this|next) (?:month|year)))", "first day"),
-    (r"\b(?:this|(?:the )?same) time(?= (?:tomorrow|yesterday))|(?<=日の)(?:この|同じ)時[間刻]", "now"),
+    (r"\b(?:this|(?:the )?same) time(?= (?:tomorrow|yesterday))", "now"),
+    (r"(?<=日の)(?:(?:この|同じ)時[間刻]|今頃|今ごろ)", "now"),
     (r"\b(?:(?:to|2)ni(?:ght|te)s?|overnight)\b", "today night"),
     (r"\bthis (early |late )?(morning|afternoon|evening|night|noon)\b", r"today \1\2"),
     (r"\blast (night|evening)\b", r"yesterday \1"),
@@ -95,25 +101,18 @@ _SPELLINGS: tuple[tuple[str, str | Callable[[Match], str]], ...] = (
     (r"\b(next|following|previous) (morning|afternoon|evening|night)\b", r"\1 day \2"),
     (r"\bthe (morning|night|evening) (before|after)\b", r"\1 of the day \2"),
     (r"(?<=day )(after|before) (?:that|then)\b", r"\1"),
-    (r"\b(morn|even)in\b", r"\1ing"),
     (r"今夜|今晩|今宵|こんや|こんばん(?![はわ])", "今日の夜"),
     (r"今朝|けさ(?=[のは])", "今日の朝"),
     (r"今夕", "今日の夕方"),
-    (r"一昨[夜晩]", "一昨日の夜"),
     (r"昨[夜晩]|ゆうべ|夕べ", "昨日の夜"),
-    (r"([明翌])朝", r"\1日の朝"),
-    (r"前夜", "前日の夜"),
-    (r"明[晩夜]", "明日の夜"),
+    (r"([明翌])([朝晩夜])|(?<![時午名駅])(前)の?([晩夜])", r"\1\3日の\2\4"),
+    (r"次の(?=[朝晩夜])", "翌日の"),
     (r"(?<=[明大正昭平令][治正和成])元年", "1年"),
     ("|".join(_READINGS), lambda m: _READINGS[m[0]]),
     (r"(?<=曜)び", "日"),
-    (
-        r"(?:^|(?<=[の 日曜]))(あさ|よる|ひる)(?=[のは ?]|$)",
-        lambda m: {"あ": "朝", "よ": "夜", "ひ": "昼"}[m[0][0]],
-    ),
+    (r"(?<![^の 日曜])(?:あさ|よる|お?ひる)(?=[のは ?ごでかくあゆ]|$)", lambda m: _KANA_PARTS[m[0][-2:]]),
     (rf"^({'|'.join(_KANA_HOURS)})じ(?=$|はん|[ごでかくの])", lambda m: f"{_KANA_HOURS.index(m[1]) + 1}時"),
     (r"(?<=\d)じ(?!ゃ)", "時"),
-    (r"^お?ひる(?=[ごでかく]|$)", "昼"),
     (r"(?<=\d時)はん", "半"),
     (numerals.KANJI_NUMBER, lambda m: numerals.from_kanji(m[0])),
     (numerals.ENGLISH_NUMBER, lambda m: numerals.from_english(m[0])),
@@ -125,11 +124,11 @@ _SPELLINGS: tuple[tuple[str, str | Callable[[Match], str]], ...] = (
     (r"\b(?:3/4|3[ -]quarters)(?: of)?(?: an)? ?h(?:ou)?r?\b", "45 minutes"),
     (r"\b(?:1/2|(?<!and a )(?<!and an )(?:a )?half)(?: of)?(?: an)?[ -]?h(?:ou)?r?\b", "30 minutes"),
     (r"\b(?:1/4|(?:a |1 )?quarter)(?: of)?(?: an)?[ -]?h(?:ou)?r?\b", "15 minutes"),
-    (r"\b(\d\d) hundred(?: hours)?\b", r"\1:00"),
     (r"\b([01]\d|2[0-3]) ?([0-5]\d) ?(?:hours|hrs)\b(?! (?:ago|from|later))", r"\1:\2"),
     (r"(?<=\d) more(?= (?:minute|hour|day|week))|\banother (?=\d)", ""),
     (r"(?<=[日間分月])(?:[くぐ]らい|ほど|程度?)(?=[後前先]|あと|した|[経た]っ)", ""),
     (r"(?<=\d)(/\d\d?) ?- ?(?=\d\d?/)", r"\1~"),
+    (r"(?<=から)\d泊(\d)日", r"\1日間"),
     (r"半時間", "30分"),
     (r"(?<=\bin )(\d\d?)h(\d\d)\b", r"\1 hours \2 minutes"),
     (r"(?:(?<=[分日間月年])(?:[経た](?:ったら|つと)|したら))", "後"),

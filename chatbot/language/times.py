@@ -2,10 +2,9 @@
 
 import datetime as dt
 import re
-from dataclasses import dataclass
 from typing import NamedTuple
 
-from chatbot.language.meaning import PART_HOURS
+from chatbot.language.meaning import PART_HOURS, When
 from chatbot.language.patterns import Match, any_of, has, vocabulary
 from chatbot.language.sentence import TIME, Sentence
 
@@ -20,14 +19,14 @@ _PARTS = {
     ),
     "morning": vocabulary(
         "(?:mid[_-]?)?(?<!good_)mornings? dawn daybreak breakfast(?:_?time)? before_lunch forenoon ^am$ (?<=@_)am(?!_i\\b)",
-        "午前中? ごぜん(?:ちゅう)? 早朝 明け方 夜明け 未明 昼前 朝(?![鮮霞倉日来]|ご[は飯])[方1一]? ^あさ(?!ひ)",
+        "午前中? ごぜん(?:ちゅう)? 早朝 明け方 夜明け 未明 昼前 朝(?![鮮霞倉日来]|ご[は飯])(?:[方1一]|イチ)? ^あさ(?!ひ)",
     ),
     "evening": vocabulary(
         "(?<!good_)evenings? (?<=the_)eve dusk end_of_(?:the_)?day after_sunset (?:dinner|supper)_?time after_work",
         "夕方 日没後 夕刻 夕暮れ 日暮れ",
     ),
     "night": vocabulary(
-        "(?<!good_)nights? nite night_?time bedtime after_dark",
+        "(?<!good_)night (?<!\\d_)nights nite night_?time bedtime after_dark",
         "一晩中 深夜 真?(?<!熱帯)夜[中間]?(?!景|ご[は飯]) 晩(?!ご|御|飯) ^よる",
     ),
 }
@@ -40,19 +39,21 @@ _NOW = vocabulary(
 
 _HOUR = r"(?<![\d:.])(?P<hour>\d\d?)"
 _HALF = r"(?P<half>[ap])m?\b"
-_OF_DAY = r"(?= (?:in the |at |@+ )?(?:early |late )?(?:morning|afternoon|evening|night))"
+_OF_DAY = r"(?= (?:in the |at |@+ )?(?:early |late )?(?:morning|afternoon|evening|night\b))"
 _NOT_COUNTED = (
     r"(?![\d/%]|[.:-]\d| ?(?:th|degree|percent|min|hour|day|week|month|year|mile|km|people)|[a-z°])"
 )
 _BEFORE_HOUR = (
-    r"\bat around about \bby after before until till #_to from_\d_to from_\d\d_to between_\d_and between_\d\d_and"
+    r"\bat around about \bby after before until till #_to \d_to between_\d_and between_\d\d_and"
     " morning noon evening night"
 )
 _AT = any_of(" ".join(f"(?<={words}_)" for words in _BEFORE_HOUR.split()))
 _CLOCKS = (
     r"(?<!\d)(?P<hour>\d\d?)時(?!間)(?:(?P<fraction>半)|(?P<minute>\d\d?)(?:分(?:\d\d?秒)?|(?![\d日月時]))(?P<to>前)?)?",
-    r"\b(?:a )?(?:(?P<fraction>half|quarter)|(?P<minute>\d\d?)(?: min(?:ute)?s?)?)"
-    r" (?:past|after|(?P<to>(?<!\d )to|(?<=[ 12][50] )(?<!from .. )(?<!from . )to|before|till?|of(?= \d\d?(?: ?[ap]m|$))))"
+    # Without "at", "10 to 2" is taken as a range, which holds the other reading too.
+    r"\b(?:a )?(?:(?P<fraction>half|quarter)|(?P<minute>\d\d?)(?: min(?:ute)?s?)?) (?:past|after"
+    r"|(?P<to>(?:(?<!\d )|(?<=15 |2[05] )(?<!from .. )|(?<=at 5 )|(?<=at 10 ))(?:to|till?)|before"
+    r"|of(?= \d\d?(?: ?[ap]m|$))))"
     rf" (?P<hour>\d\d?|noon|midnight)(?![\d:])(?: oclock)?(?: ?{_HALF})?",
     rf"\b(?P<fraction>half) (?P<hour>\d\d?)\b(?! hour)(?: ?{_HALF})?",
     rf"(?:\b(?P<before>[ap])m ?|(?<=@)t|(?<![\d:]))(?P<hour>\d\d?) ?: ?(?P<minute>\d\d)(?::\d\d)?(?!\d)(?: ?{_HALF})?",
@@ -64,7 +65,7 @@ _CLOCKS = (
     rf"{_HOUR}(?:[ .]?(?P<minute>\d\d))?{_OF_DAY}",
     rf"{_AT}(?P<hour>\d\d?)(?:[ .]?(?P<minute>\d\d))?{_NOT_COUNTED}",
     r"(?<=@ )(?P<hour>\d\d?)(?:\.(?P<minute>\d\d))?$",
-    rf"{_HOUR}(?= ?(?:-|~|to|and|or) ?#)",
+    rf"{_HOUR}(?= ?(?:-|~|to|till?|until|and|or) ?#)",
 )
 BARE_CLOCK = rf"{_HOUR}(?:[ .]?(?P<minute>\d\d))?(?![\d日])"
 
@@ -106,16 +107,6 @@ _IN_THE_EVENING = vocabulary(
 )
 
 
-@dataclass(frozen=True)
-class Times:
-    times: tuple[str, ...] = ()
-    past_midnight: bool = False  # The first time is of the day after the one named: 25時, "tonight at 1".
-    until: str | None = None
-    or_later: str | None = None
-    impossible: str | None = None
-    plain_hour: bool = False
-
-
 class _Clock(NamedTuple):
     match: Match
     minutes: int
@@ -137,7 +128,8 @@ def take_offset(sentence: Sentence) -> dt.timedelta | None:
     return None
 
 
-def take_times(sentence: Sentence, *, bare_numbers: bool = False) -> Times:
+def take_times(sentence: Sentence, *, bare_numbers: bool = False) -> When:
+    """`relative` marks a first time that is of the day after the one named: 25時, "tonight at 1"."""
     patterns = (*_CLOCKS, BARE_CLOCK) if bare_numbers else _CLOCKS
     clocks = sorted(
         (match for pattern in patterns for match in sentence.take(pattern, TIME)), key=re.Match.start
@@ -163,7 +155,7 @@ def take_times(sentence: Sentence, *, bare_numbers: bool = False) -> Times:
         try:
             read.append(_Clock(clock, _minutes(clock, part), either_half))
         except ValueError:
-            return Times(impossible=sentence.quote(*clock.span()))
+            return When(impossible=sentence.quote(*clock.span()))
     named = [(match.start(), name) for match, name in parts if match not in qualifiers]
     open_half = len(read) in (1, 2) and all(each.either_half for each in read) and read[0].minutes < _HALF_DAY
     if not named and (bounds := _range(hours, read)):
@@ -172,16 +164,15 @@ def take_times(sentence: Sentence, *, bare_numbers: bool = False) -> Times:
         or_later = (
             f"{_written(later[0])}-{_closing(later[1])}" if open_half and not _HALF_DAY < end < _DAY else None
         )
-        return Times((_written(start),), start >= _DAY, _closing(end), or_later)
+        return When(times=(_written(start),), until=_closing(end), relative=start >= _DAY, or_later=or_later)
     if len(named) == 1 and not read and (hours_of := PART_HOURS.get(named[0][1])):
         if early := re.search("未明|明け方|夜明け|早朝|dawn|daybreak|early morning", sentence.text):
-            return (
-                Times(("00:00",), until="06:00") if early[0] == "未明" else Times(("04:00",), until="08:00")
-            )
+            since, till = ("00:00", "06:00") if early[0] == "未明" else ("04:00", "08:00")
+            return When(times=(since,), until=till)
         if has(_UNTIL, _shape(hours)):
-            return Times(("00:00",), until=_closing(min(hours_of[1], 24) * 60))
+            return When(times=("00:00",), until=_closing(min(hours_of[1], 24) * 60))
         if has(_FROM, _shape(hours)) and named[0][1] != "night":
-            return Times((_written(hours_of[0] * 60),), until="24:00")
+            return When(times=(_written(hours_of[0] * 60),), until="24:00")
     found = sorted(named + [(clock.match.start(), _written(clock.minutes)) for clock in read])
     if (
         len(found) == 2
@@ -192,7 +183,7 @@ def take_times(sentence: Sentence, *, bare_numbers: bool = False) -> Times:
         since = _written(PART_HOURS[since][0] * 60) if since in PART_HOURS else since
         till = _closing(min(PART_HOURS[till][1], 24) * 60) if till in PART_HOURS else till
         if ":" in since and ":" in till:
-            return Times((since,), until=till)
+            return When(times=(since,), until=till)
     times = tuple(dict.fromkeys(time for _, time in found))
     if says_now and (
         not times or (has(r"#,? (?:and|or|vs|than)\b|#(?:と|より)", sentence.rest) and len(times) == 1)
@@ -200,7 +191,8 @@ def take_times(sentence: Sentence, *, bare_numbers: bool = False) -> Times:
         times = ("now", *times)
     plain = len(times) == len(read) == 1 and read[0].either_half
     or_later = _written(read[0].minutes + _HALF_DAY) if open_half and len(times) == 1 else None
-    return Times(times, bool(read) and read[0].minutes >= _DAY, or_later=or_later, plain_hour=plain)
+    next_day = bool(read) and read[0].minutes >= _DAY
+    return When(times=times, relative=next_day, or_later=or_later, plain_hour=plain)
 
 
 def _closing(minutes: int) -> str:
@@ -270,6 +262,7 @@ def _minutes(clock: Match, part: str | None) -> int:
 
 
 def _hour(hour: int, half: str | None, part: str | None, clock: Match) -> int:
+    before = clock.string[: clock.start()]
     japanese = not clock.string.isascii() or "時" in clock[0]
     # Japanese timetables count on past midnight, as far as 29時.
     if hour > (29 if japanese else 24) or (hour > 12 and (half == "a" or part == "morning")):
@@ -285,13 +278,7 @@ def _hour(hour: int, half: str | None, part: str | None, clock: Match) -> int:
     if part == "morning":
         return hour % 12
     if part in ("afternoon", "evening", "night"):
-        return (
-            hour
-            if part == "afternoon" and hour >= 10 and has("昼の?$", clock.string[: clock.start()])
-            else hour % 12 + 12
-        )
+        return hour if part == "afternoon" and hour >= 10 and has("昼の?$", before) else hour % 12 + 12
     # With nothing to go by, "at 3" and "3時" are the afternoon, while "03:00" and a lone "3:00" are as written.
-    literal = clock["hour"][0] == "0" or (
-        ":" in clock[0] and not clock.string[: clock.start()].endswith("at ")
-    )
+    literal = clock["hour"][0] == "0" or (":" in clock[0] and not before.endswith("at "))
     return hour + 12 if hour <= 5 and not literal else hour

@@ -8,12 +8,12 @@ from chatbot.language import gazetteer
 from chatbot.language.meaning import Slot, Unread
 from chatbot.language.names import TRAVEL, Name, candidates, is_capitalised, without
 from chatbot.language.patterns import has
-from chatbot.language.sentence import Sentence, resembles
+from chatbot.language.sentence import WEEKDAY_NAMES, Sentence, resembles, slip_for
 from chatbot.language.weather_words import ANY_UNIT, WEATHER_WORD
 from chatbot.language.zones import OTHERS_TIME
 
-_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _KANJI = "[一-鿿々ァ-ヺー]"
+_MOVED = r"(?:mov|push|chang|shift|switch|postpon|reschedul)ed(?: \w+)? from"  # What follows is no range.
 # Leftover words for a stretch of time, a number, or a relation to a day, change what was read beside them.
 _ALWAYS: tuple[tuple[Slot, str], ...] = (
     ("day", r"\b(?:\w+ )?(?:(?:week|month|year|half|end|middle|start|eve)s? of"
@@ -21,11 +21,13 @@ _ALWAYS: tuple[tuple[Slot, str], ...] = (
     ("day", r"\b\d+ (?:day|week(?:end)?|month|year)s?\b|\b(?:day|week|month|year)s? (?:ago|later)\b|\band a half\b"
             r"|\b(?:early|late|mid)[ -]@{9,}|\b(?:day|week|1) (?:after|before)\b|\b(?:the|this|that) 1\b"),
     ("day", r"@+の?(?:[前後]半|半ば|中[頃旬]|[上下初]旬|初め|頭|終わ?り|末|明け|[前後次翌]の?[週月]|以[降前]|平日)"
-            r"|\d+(?:週|[かヶ]?月|年|(?<!泊\d)日)|(?:やの|[次前]の|(?<![一-鿿])[月火水木金土])@+"),
+            r"|\d+(?:週|[かヶ]?月|年|日)|(?:やの|[次前]の|(?<![一-鿿])[月火水木金土])@+"),
     ("day", r"\b(?:next|last|previous) @+|@+ (?:next|after|before)(?=[?,. ]*$)"
-            r"|\b\d+th\b(?! (?:floor|time|half|birthday|thing))|\d[、,~-]@+|@+[、,~-]\d+(?![\d:時])|@+から@+に(?!かけ)"
-            r"|@+の[春夏秋冬]"),
-    ("time", rf"{OTHERS_TIME}|\d+ hours|\d時間|(?<![\d.-])(?<!above )(?<!below )(?<!over )(?<!under )(?<!than )"
+            r"|\b\d+th\b(?! (?:floor|time|half|birthday|thing))|\d[、,~-]@+|@+[、,~-]\d+(?![\d:時])|\d+(?:泊| nights)"
+            rf"|{_MOVED} @+ to @+|@+から@+に(?!かけ)|\b(?:after|before) @+(?![@ ]*(?:at )?#)|@+の(?:次|前|後|あと)"
+            r"|@+の[春夏秋冬]|@+[月火水木金](?![一-鿿])"),
+    ("time", rf"{_MOVED} #+ to #+|#+から#+に(?!かけ)|{OTHERS_TIME}|\d+ hours?|\d時間"
+             r"|(?<![\d.-])(?<!above )(?<!below )(?<!over )(?<!under )(?<!than )"
              r"\d[\d:]*(?=[,?!.。]|$| (?:in|on|at|or) | ?[@#]|時)"),
     ("place", r"\b(?:every|any|some|else)where\b|\bcities\b|どこ[かがで?]|どこ$|全国|各地"),
 )  # fmt: skip
@@ -33,7 +35,8 @@ _ALWAYS: tuple[tuple[Slot, str], ...] = (
 _IF_EMPTY: tuple[tuple[Slot, str], ...] = (
     ("day", r"\b(?:\w+ )?(?<!a )(?<!the )(?<!nice )(?<!good )(?<!  )(?:day|week|month|year|holiday|break|eve|season"
             r"|spring|summer|autumn|winter)s?\b"
-            r"|\b(?:[a-z]{2,}(?:day|week)s?|the day (?:of|i|we)|soon|recently|lately|usually)\b"),
+            r"|\b(?:[a-z]{2,}(?:day|week)s?|the day (?:of|i|we)|soon|recently|lately|usually)\b"
+            r"|\b\d\d? [jfmasond][a-z]+[yhlert]\b(?=[?., #]*$)"),
     ("day", rf"{_KANJI}*(?:(?<![いなの毎1半])日(?![差傘焼本中和陰向帰]|の[出入]|[がは]?[出沈暮昇])|[週曜旬]"
             r"|(?<![お])月(?!が)|(?<![例平])年|休み|休暇)"
             rf"{_KANJI}*|{_KANJI}+[ぁ-ゖ]?の日(?![の]?[出入])|[春夏秋冬](?=[はのにご頃])|この[前間]|そのうち|最近|[一-鿿]+[始納]め"),
@@ -79,9 +82,9 @@ def content_words(left: str) -> list[str]:
 
 def unread(sentence: Sentence, left: str, empty: set[Slot]) -> Iterator[Unread]:
     """What in `left` could be a day, a time or a place. `empty` holds the slots that the message leaves open."""
-    for slip in re.finditer(r"[a-z]{5,}", left):
-        if day := resembles(slip[0], _WEEKDAYS, 0.8):
-            yield Unread("day", sentence.quote(*slip.span()), (day.title(),))
+    for slip in re.finditer(r"[a-z]+", left):
+        if slip[0] not in gazetteer.ENGLISH_NON_NAMES and (day := slip_for(slip[0])):
+            yield Unread("day", sentence.quote(*slip.span()), (day.title(),) * (day in WEEKDAY_NAMES))
             left = left.replace(slip[0], " " * len(slip[0]))
     for slot, pattern in (*_ALWAYS, *(rule for rule in _IF_EMPTY if rule[0] in empty)):
         if found := re.search(pattern, left, re.ASCII):

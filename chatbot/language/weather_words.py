@@ -64,6 +64,7 @@ _REMARK = (
     r"|^(?:what (?:a|1)|nice|lovely|beautiful|great|terrible)\b[^?]*$"
     r"|(?<!そう)(?:です|だ|ます|でした|い)(?:ね|なあ|なぁ)[。!]*$"
 )
+_BY_THE_SUN = r"\b(?:at|around|by|before|after|until) sun(?:rise|set)|日(?:の[出入]り?|没)の?(?:頃|ごろ|時(?![間刻])|[前後])"
 _ASKS_WHEN = r"^\W*(?:when|(?:at )?what time)\b|\bwhen (?:will|is|does|it)\b|いつ(?!も)|何時"
 
 _TOPICS: tuple[tuple[WeatherTopic, str], ...] = (
@@ -141,7 +142,7 @@ _COMPARES = (
     r"|どっち|どちら|(?<![年もれ])より(?![前後あ])|比[べ較]|くらべ|[1一]番|いちばん|最も|気温差|ベスト|どの日|い日[はっあ]"
 )
 _COMPARISONS: tuple[tuple[Comparison, str], ...] = (
-    ("cold", r"\b(?:cold|cool|chill|lower|lowest|below)|[寒涼冷]|さむ|低[いくか]|下が"),
+    ("cold", r"\b(?:cold|cool|chill|lower|lowest|below|freez)|[寒涼冷氷]|さむ|低[いくか]|下が"),
     ("calm", r"\b(?:calm|le(?:ss|ast) wind)|風[がの]弱"),
     ("windy", r"\b(?:wind|breez|gust)|風"),
     ("humid", r"\b(?:humid|mugg)|湿|蒸"),
@@ -191,25 +192,13 @@ def asks_when(sentence: Sentence) -> bool:
 
 
 def weather_topic(sentence: Sentence, without_places: str) -> WeatherTopic | None:
-    words = re.sub(_NO_DATA, "", without_places, flags=re.ASCII)
-    topic = next(
-        (
-            topic
-            for topic, pattern in _TOPICS
-            if has(pattern, words) and not has("kelvin|ケルビン|水温", without_places)
-        ),
-        None,
-    )
-    other = (
-        (asks_its_end(sentence) and topic != "sun")
-        or has(r"\bdry\b|降らない日", words)
-        or is_past(sentence.text)
-    )
-    return (
-        _SPELLS[topic]
-        if topic in _SPELLS and searches(sentence) and not (other or comparison(words))
-        else topic
-    )
+    words = re.sub(f"{_NO_DATA}|{_BY_THE_SUN}", "", without_places, flags=re.ASCII)
+    topic = next((topic for topic, pattern in _TOPICS if has(pattern, words)), None)
+    if has("kelvin|ケルビン|水温", without_places):
+        return None
+    ending = (asks_its_end(sentence) and topic != "sun") or has(r"\bdry\b|降らない日", words)
+    is_search = searches(sentence) and not (ending or is_past(sentence.text) or comparison(words))
+    return _SPELLS.get(topic, topic) if is_search else topic
 
 
 def asks_its_end(sentence: Sentence) -> bool:

@@ -39,12 +39,12 @@ def take_when(
                 )
             return replace(when, date=now.date(), end_date=then.date())
         return replace(when, date=then.date(), times=(f"{then:%H:%M}",), offset=offset)
-    if offset is not None or (clock.times != ("now",) and has_zoned_clock(sentence.rest)):
-        return when  # "3pm EST", and hours counted from another day, are better asked about than misread.
-    impossible = when.impossible or clock.impossible
-    when = replace(when, times=clock.times, until=clock.until, or_later=clock.or_later, impossible=impossible)
-    when = replace(when, plain_hour=clock.plain_hour)
-    if clock.past_midnight and not (
+    # "3pm EST", and hours counted from another day, are better asked about. "Now until Friday" is whole days.
+    if offset is not None or (when.end_date if clock.times == ("now",) else has_zoned_clock(sentence.rest)):
+        return when
+    when = replace(when, times=clock.times, until=clock.until, or_later=clock.or_later)
+    when = replace(when, plain_hour=clock.plain_hour, impossible=when.impossible or clock.impossible)
+    if clock.relative and not (
         when.end_date or when.impossible or when.named_day or when.date == dt.date.max
     ):
         # In the small hours, "tonight at 3" is the night under way.

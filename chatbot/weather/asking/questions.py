@@ -91,8 +91,8 @@ def _about(doubt: Unread, lang: Lang, today: dt.date, *usual: str | None) -> Que
         text = Phrase(f"Do you mean {' or '.join(guesses)}?", f"「{'」と「'.join(guesses)}」のどちらですか？")
     elif guesses and words in ("", guesses[0]):
         text = Phrase(
-            f'Do you mean the weather in "{guesses[0]}"? If not, name the place.',
-            f"「{guesses[0]}」の天気ですか？違う場合は場所を教えてください。",
+            f'Do you mean in "{guesses[0]}"? If not, name the place.',
+            f"場所は「{guesses[0]}」ですか？違う場合は場所を教えてください。",
         )
     elif guesses:
         text = Phrase(

@@ -7,7 +7,7 @@ from functools import partial
 
 from chatbot.engine.tool import Context
 from chatbot.language.meaning import HERE, HOME, PART_HOURS, Unread
-from chatbot.language.reading import read
+from chatbot.language.reading import read, read_when
 from chatbot.phrases import Problem
 from chatbot.weather.asking.lookup import WEATHER, Lookup
 from chatbot.weather.dates.holiday_answer import calendars_for
@@ -125,6 +125,8 @@ def _with_hour(lookup: Lookup, now: dt.datetime) -> Lookup:
             return lookup.at(f"{now:%H}:00-06:00")
         elif end >= clock:
             lookup = _from_now(lookup, now)
+        elif lookup.date and read_when(lookup.said, now).any_week:  # "Wednesday at noon", on Wednesday night.
+            return replace(lookup, unsettled=True).doubting(_which_day(today, today + 7 * DAY))
         elif not lookup.date:
             if clock - end < _JUST_PASSED and not late:
                 return replace(lookup, unsettled=True).doubting(_which_day(today, today + DAY))

@@ -61,6 +61,9 @@ async def get_date(args: DateArgs, ctx: Scene) -> Result:
     elif args.topic == "time" or not (args.topic or args.date or end):
         first, end = today, None
         words, facts = _time(now, where), {}
+    elif args.topic == "weekday" and end:  # "That is February" would name no weekday.
+        span = date_span(first, last)
+        words, facts = Phrase(f"That is {span.en}{where.en}.", f"{where.ja}{span.ja}です。"), {}
     else:
         words, facts = _date(first, last, today, where), {}
 

@@ -61,7 +61,8 @@ def verdict(forecasts: Sequence[Json], comparison: Comparison, topic: str | None
             # A mild afternoon may follow the colder dawn.
             lows = ranked(_LOW) if measure == _HIGH and topic != "high" else []
             if lows and lows[0][1] != ranking[0][1] and lows[0][0] != lows[1][0]:
-                sentences.append(_sentence(lows, _LOW, comparison, forecasts[0]["units"]))
+                low = _sentence(lows, _LOW, comparison, forecasts[0]["units"])
+                sentences.append(Phrase(f"But by the lows, {low.en}", f"ただし最低気温で比べると、{low.ja}"))
             return Phrase(" ", "").say(lang).join(capitalized(each.say(lang)) for each in sentences)
         rivals = {name: rivals[name] for figure, name in ranking if figure == ranking[0][0]}
     if not compared:
