@@ -68,7 +68,9 @@ class Draft:
 
     def _retract(self) -> None:
         """On disk too, in case the answer never ends."""
-        self._save()
+        self._stop_timer()
+        if self._unsaved:
+            self._save()
         parts = self._run.store.messages.get(self._run.head.id).parts
         self._run.rewrite(parts=joined([Reasoning(p.text) if isinstance(p, Text) else p for p in parts]))
 
@@ -91,3 +93,4 @@ class Draft:
     def _stop_timer(self) -> None:
         if self._timer:
             self._timer.cancel()
+            self._timer = None

@@ -190,8 +190,11 @@ async def test_a_chunk_is_not_kept_once_it_is_read(route, model_of):
     assert held[0] < 400 * 4  # Blocks of memory. A kept chunk has about twenty.
 
 
-async def test_unmarked_reasoning_is_stored_as_reasoning_even_if_the_answer_is_cut(model, open_chat):
-    model.script(Reply("A zebra?\n</think>\n\nA hor", cut=True))
+async def test_unmarked_reasoning_is_stored_as_reasoning_even_if_the_answer_is_cut(
+    model, open_chat, monkeypatch
+):
+    monkeypatch.setattr("chatbot.engine.draft._SAVE_SECONDS", 0.03)  # So that it is saved in mid-stream.
+    model.script(Reply(f"{'A zebra?' * 3}\n</think>{' ' * 40}A hor", cut=True, delay=0.02))
     chat = open_chat()
     events = await chat.say("What neighs?")
     assert {"type": "reasoning", "text": "", "retracts": True} in events
