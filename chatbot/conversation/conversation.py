@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,20 +12,19 @@ from chatbot.conversation.loading import Loader, WarmUp
 from chatbot.conversation.persona import DEFAULT, personas, with_persona
 from chatbot.conversation.preferences import Preferences
 from chatbot.conversation.reporting import Listener, Reporter
+from chatbot.conversation.runner import Runner
 from chatbot.conversation.turn import streamed
-from chatbot.engine.outcome import Unanswered
 from chatbot.events import Outcome
 from chatbot.limits import check_size
-from chatbot.parts import File, Json, Part, Text, Usage
+from chatbot.parts import File, Json, Text
 from chatbot.phrases import Phrase, Problem, UsageProblem
 from chatbot.settings import Settings
 from chatbot.store import Store
 from chatbot.store.ids import new_id
-from chatbot.store.records import Kind, Message, Thread
+from chatbot.store.records import Thread
 
 if TYPE_CHECKING:
     from chatbot.engine.engine import Step
-    from chatbot.engine.state import State
     from chatbot.engine.tool import Tool
 
 
@@ -62,6 +60,7 @@ class Conversation:
         self.id = thread
         self.history = self.preferences.history = History(self._store, blank)
         self._hold = Hold(self.history, self.notify, self.settings.lang)
+        self._runner = Runner(self.settings, self._loader, self.preferences, self._hold, self._reporter)
 
     @property
     def thread(self) -> Thread:
@@ -101,9 +100,9 @@ class Conversation:
                 keep_safe()
                 self.notify(_NOT_A_REPLY)
                 return self.raise_question()
-            message = self._add("reply" if question else "prompt", head, (Text(text), *files), held)
+            message = self._runner.add("reply" if question else "prompt", head, (Text(text), *files), held)
             self.stored = True
-            return await self._run(message, waiting=waiting if question else None, schema=schema)
+            return await self._runner.run(message, waiting=waiting if question else None, schema=schema)
 
     @streamed
     async def retry(self, *, schema: Json | None = None) -> Outcome:
@@ -116,12 +115,12 @@ class Conversation:
             if reply and asking and asking.question and not asking.question.once:
                 self._store.threads.branch_off(thread, asking.id)
                 waiting = self.thread
-                return await self._run(
-                    self._add("reply", asking, reply.parts), waiting, schema=schema, again=True
+                return await self._runner.run(
+                    self._runner.add("reply", asking, reply.parts), waiting, schema=schema, again=True
                 )
             if len(turn) > 1:
                 self._store.threads.branch_off(thread, turn[0].id)
-            return await self._run(turn[0], schema=schema, again=True)
+            return await self._runner.run(turn[0], schema=schema, again=True)
 
     async def cancel(self) -> bool:
         """Drop the waiting question, and say whether there was one."""
@@ -138,7 +137,7 @@ class Conversation:
             self.hold(text)
             return
         async with self._hold.locked():
-            self._add("prompt", self.history.head, (Text(text),))
+            self._runner.add("prompt", self.history.head, (Text(text),))
             self.preferences.bind()
             self._hold.close_turn("rejected")
 
@@ -149,8 +148,7 @@ class Conversation:
             return self._store.messages.insert(self.id, None, "unsent", (Text(text), *files)).id
 
     def discard(self, held: int) -> None:
-        with self._store.db.transaction():
-            self._store.messages.remove("id = ? AND kind = 'unsent'", held)
+        self._runner.discard(held)
 
     # Time travel: each of these moves a head, and destroys nothing.
 
@@ -163,9 +161,9 @@ class Conversation:
             old = self.history.turn(number)[0]
             with self._store.db.transaction():
                 self._store.threads.branch_off(self.thread, old.parent)
-                prompt = self._add("prompt", self.history.head, (Text(text), *old.of(File)), *held)
+                prompt = self._runner.add("prompt", self.history.head, (Text(text), *old.of(File)), *held)
             self.stored = True
-            return await self._run(prompt, again=True)
+            return await self._runner.run(prompt, again=True)
 
     async def rewind(self, keep: int | None = None) -> None:
         """Keep turns 1 to `keep`, or all but the last."""
@@ -209,7 +207,7 @@ class Conversation:
                     f"ステップ {step} から実行できるものはありません。/steps で一覧を表示できます。",
                 )
             self._store.threads.branch_off(self.thread, state["head"])
-            return await self._run(self._store.messages.get(state["head"]), state=state, again=True)
+            return await self._runner.run(self._store.messages.get(state["head"]), state=state, again=True)
 
     async def delete(self) -> Phrase | None:
         """Erase the thread and move to a new one. Gives what to say in place of "Deleted", if any text remains."""
@@ -283,91 +281,11 @@ class Conversation:
 
     def raise_question(self) -> Outcome:
         """Ask again whatever this thread is waiting for."""
-        if (head := self.history.head) is None or head.question is None:
-            return "ok"
-        self._reporter.emit(head.question)
-        return "waiting"
+        return self._runner.raise_question()
 
     def remind(self) -> Outcome:
         """Say what was left open in this thread: a call that never returned, unsent messages, a question."""
-        self._report_cut_call(self.history.head)
-        if count := len(self.history.unsent()):
-            self.notify(
-                Phrase(
-                    f"This thread has {count} message(s) that were never sent. /unsent lists them.",
-                    f"このスレッドには未送信のメッセージが {count} 件あります。/unsent で表示できます。",
-                )
-            )
-        return self.raise_question()
-
-    def _add(
-        self, kind: Kind, head: Message | None, parts: Sequence[Part], held: int | None = None
-    ) -> Message:
-        self._report_cut_call(head)
-        with self._store.db.transaction():
-            if head is None:
-                self._store.threads.create(self.history.blank)
-            message = self._store.append(self.id, head, kind, *parts)
-            if held:
-                self.discard(held)
-        return message
-
-    async def _run(
-        self,
-        head: Message,
-        waiting: Thread | None = None,
-        *,
-        state: State | None = None,
-        schema: Json | None = None,
-        again: bool = False,
-    ) -> Outcome:
-        """The user's words are already on disk, so nothing that goes wrong here can lose them.
-
-        `waiting` is the thread as it was before its reply was stored, which uses up its checkpoint.
-        """
-
-        @cache
-        def stay_with_model() -> None:
-            self.preferences.answered_by(choice)
-
-        def heard(usage: Usage | None) -> None:
-            stay_with_model()
-            self._reporter.count(choice.spec, usage)
-
-        try:
-            self.preferences.bind()
-            choice = self.preferences.model
-            engine = await self._loader.engine(choice)
-            run = await engine.prepare(
-                self.settings, waiting or self.thread, head, choice, self._reporter.emit
-            )
-            run.schema, run.again, run.on_answer = schema, again, heard
-            await (
-                engine.resume(run) if waiting else engine.replay(run, state) if state else engine.start(run)
-            )
-        except BaseException as error:
-            with suppress(Problem):  # A full disk is reported by the error that is on its way.
-                if isinstance(error, Unanswered):
-                    self._hold.close_turn(error.status, error.usage, self._reporter.cause(error))
-                elif isinstance(error, Exception):
-                    self._hold.close_turn("failed", cause=self._reporter.cause(error))
-                else:
-                    self._hold.close_turn("interrupted")
-                self.raise_question()  # If one was stored, it is what the next line answers.
-            raise
-        if run.head.kind == "question":
-            return self.raise_question()
-        return "refused" if run.head.status == "refused" else "answered"
-
-    def _report_cut_call(self, head: Message | None) -> None:
-        if head and head.result and head.status == "unfinished":
-            name = head.result.name
-            self.notify(
-                Phrase(
-                    f"The call to {name} has not reported back, so its outcome is unknown. It is not made again.",
-                    f"{name} の呼び出しから応答がなく、結果は不明です。自動では再実行しません。",
-                )
-            )
+        return self._runner.remind()
 
 
 _NOT_A_REPLY = Phrase(
