@@ -42,8 +42,9 @@ def decode(data: bytes) -> Decoded | None:
     from chardet import detect
 
     # chardet weighs only the first 16 KB that it is given, and lines of plain ASCII would drown the evidence.
+    # It forgives a cut character only at the very end, so the last line break goes too.
     found = detect(
-        _PLAIN_LINES.sub(b"", data),
+        _PLAIN_LINES.sub(b"", data).rstrip(b"\r\n"),
         max_bytes=len(data) + 1,
         include_encodings=_ENCODINGS,
         no_match_encoding="utf-8",

@@ -64,3 +64,10 @@ def test_binary_data_is_not_text():
 def test_japanese_after_a_long_opening_in_ascii_is_read(encoding, lines):
     text = "total = add(total, 1)\n" * lines + "# 会議は十時です。資料を持ってきてください。\n"
     assert decode(text.encode(encoding)).text == text
+
+
+@pytest.mark.parametrize("line_end", [b"\n", b"\r\n"])
+@pytest.mark.parametrize("text", ["質問があれば田中まで", "東京都渋谷区", "It’s a café — “naïve”"])
+def test_a_line_break_after_a_cut_character_changes_nothing_before_it(text, line_end):
+    decoded = decode(text.encode() + line_end + text.encode()[:-1] + line_end)
+    assert decoded == (f"{text}\n{text[:-1]}\ufffd\n", None)
