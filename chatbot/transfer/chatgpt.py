@@ -3,9 +3,9 @@
 import json
 import re
 from contextlib import suppress
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import AliasChoices, AliasPath, BaseModel, Field
+from pydantic import AfterValidator, AliasChoices, AliasPath, BaseModel, Field
 
 from chatbot.store.ids import read_uuid
 from chatbot.transfer.chat import Node, Translation, stable_id
@@ -18,6 +18,9 @@ _MARKS = re.compile(
     "|[\ue200-\ue206]"
     r"|【[0-9][0-9:]*†[^【】\n]*】|(?:&#8203;|\u200b)?:?contentReference\[oaicite:[0-9]+\]\{index=[0-9]+\}"
 )
+
+# Seconds since 1970. A number that would be after the year 5000 is milliseconds.
+_Time = Annotated[float, AfterValidator(lambda time: time / 1000 if time > 1e11 else time)]
 
 
 def _words_of(mark: re.Match[str]) -> str:
@@ -56,7 +59,7 @@ class _Message(BaseModel):
         None, validation_alias=AliasPath("metadata", "attachments")
     )
     recipient: str | None = None
-    create_time: float | None = None
+    create_time: _Time | None = None
     content: _Content
 
     def said(self, node: str, parent: str | None) -> Said:
@@ -92,8 +95,8 @@ class _Node(BaseModel):
 class Conversation(BaseModel):
     id: str | None = Field(None, validation_alias=AliasChoices("conversation_id", "id"))
     title: str | None = None
-    create_time: float | None = None
-    update_time: float | None = None
+    create_time: _Time | None = None
+    update_time: _Time | None = None
     current_node: str | None = None
     mapping: dict[str, _Node]
 

@@ -49,6 +49,10 @@ class Said(BaseModel):
     )
     content: str | list[Block] | None = None
     refusal: str | None = None
+    reasoning: Any = Field(
+        default=None, validation_alias=AliasChoices("reasoning_content", "reasoning", "thinking")
+    )
+    audio: Json | None = None
     tool_calls: list[ToolCall] | None = None
     function_call: ToolCall | None = None
     tool_call_id: str | None = None
@@ -74,7 +78,7 @@ class Said(BaseModel):
 
     @model_validator(mode="after")
     def _says_something(self) -> Said:
-        if self.content is None and not (self.tool_calls or self.function_call or self.refusal):
+        if self.content is None and not (self.tool_calls or self.function_call or self.refusal or self.audio):
             raise ValueError("content is missing")
         return self
 
@@ -96,7 +100,10 @@ class Said(BaseModel):
     def read(self, left_out: LeftOut) -> tuple[str, list[Json]]:
         """The text, and the files that came with it. Any other block leaves a mark, such as `[audio]`."""
         texts, files = [], []
-        for block in (*_blocks(self.content), *_blocks(self.refusal)):
+        beside: list[Block] = [{"type": "reasoning"}] if self.reasoning else []
+        if self.audio:
+            beside += [{"type": "audio"}, *_blocks(str(self.audio.get("transcript") or ""))]
+        for block in (*_blocks(self.content), *_blocks(self.refusal), *beside):
             match block:
                 case _ if _type(block) in _REASONING:
                     left_out["reasoning"] += 1

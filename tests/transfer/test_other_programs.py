@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from chatbot.phrases import Problem
-from chatbot.transfer import inputs
+from chatbot.transfer import chatgpt, inputs
 from chatbot.transfer.chat import Chat
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -242,3 +242,24 @@ def test_an_image_without_its_padding_is_kept_and_one_cut_short_is_reported(file
     [thread] = files.load(files.write({"messages": [{"role": "user", "content": images}]}))
     assert thread["left_out"] == {"image": 1}
     assert '"base64": "AAAAAA=="' in files.dump()
+
+
+def test_chatgpts_times_may_be_in_milliseconds():
+    [record] = json.loads((FIXTURES / "chatgpt-entity.json").read_bytes())
+    record["update_time"] = 1_756_000_000_500
+    for node in record["mapping"].values():
+        (node.get("message") or {})["create_time"] = 1_756_000_000_000
+    thread = chatgpt.Conversation.model_validate(record).translate(0).record
+    assert (thread.updated, {each.created for each in thread.messages}) == (1_756_000_000.5, {1_756_000_000})
+
+
+def test_reasoning_and_audio_beside_the_content_are_reported_and_a_transcript_is_kept():
+    record = chat("Why?", "Because.", "Say it", None)
+    record["messages"][1]["reasoning_content"] = "Let me see."
+    record["messages"][3]["audio"] = {"id": "audio_1", "transcript": "Because, I said."}
+    incoming = Chat.model_validate(record).translate("5b0c9f0e-6a52-4a43-8d0e-0f3f1c7d2b11", 1)
+    assert incoming.left_out == {"reasoning": 1, "audio": 1}
+    assert [each.parts[0].text for each in incoming.record.messages[1::2]] == [
+        "Because.",
+        "[audio]\nBecause, I said.",
+    ]
