@@ -4,12 +4,21 @@ import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import replace
+from itertools import dropwhile
 
 from chatbot.conversation.history import History
 from chatbot.parts import ToolCall, Usage
 from chatbot.phrases import Lang, Phrase, Problem
 from chatbot.store.records import Details, Status
 from chatbot.transcript import as_text
+
+_WAITING = Phrase(
+    "Another window is answering in this thread. Waiting for it to finish…",
+    "別のウィンドウがこのスレッドで応答中です。終わるまで待ちます…",
+)
+_KEPT = Phrase(
+    "Your message was not sent. /unsent has it.", "メッセージは送信していません。/unsent に残してあります。"
+)
 
 
 class Moved(Problem):
@@ -31,6 +40,8 @@ class Hold:
         self._history = history
         self._notify = notify
         self._lang = lang
+        self._holding = False
+        self._lost_sight = False  # The database failed in this window's turn, so `seen` is only its start.
 
     @property
     def taken(self) -> bool:
@@ -40,18 +51,22 @@ class Hold:
         return release is None
 
     @asynccontextmanager
-    async def locked(self, before_waiting: Callable[[], None] = lambda: None) -> AsyncIterator[None]:
+    async def locked(self, keep_words: Callable[[], None] | None = None) -> AsyncIterator[None]:
+        """`keep_words` puts a message on disk before any wait."""
         store, thread = self._history.store, self._history.blank.id
         if (release := store.db.try_lock(thread)) is None:
-            before_waiting()
-            self._notify(
-                Phrase(
-                    "Another window is answering in this thread. Waiting for it to finish…",
-                    "別のウィンドウがこのスレッドで応答中です。終わるまで待ちます…",
-                )
-            )
-            while (release := store.db.try_lock(thread)) is None:
-                await asyncio.sleep(0.03)
+            if keep_words:
+                keep_words()
+            if not self._holding:
+                self._notify(_WAITING)
+            try:
+                while (release := store.db.try_lock(thread)) is None:
+                    await asyncio.sleep(0.03)
+            except asyncio.CancelledError:
+                if keep_words:
+                    self._notify(_KEPT)
+                raise
+        self._holding = True
         try:
             self._catch_up()
             if store.threads.stopping(thread):
@@ -59,8 +74,11 @@ class Hold:
             try:
                 yield
             finally:
+                self._lost_sight = True
                 self.seen = self._history.thread.head
+                self._lost_sight = False
         finally:
+            self._holding = False
             release()
 
     def close_turn(self, status: Status, usage: Usage | None = None, cause: Phrase | None = None) -> None:
@@ -99,5 +117,10 @@ class Hold:
             )
         elif added := self._history.entries(last_turns=3):
             added = [entry for entry in added if entry["id"] > (self.seen or 0)] or added[-2:]
-            text = as_text(added, self._lang, brief=True)
-            self._notify(Phrase(f"Meanwhile, in another window:\n{text}", f"別のウィンドウでの会話:\n{text}"))
+            if self._lost_sight:
+                added = [*dropwhile(lambda entry: entry["role"] != "user" or entry["id"] == self.seen, added)]
+            if added:
+                text = as_text(added, self._lang, brief=True)
+                self._notify(
+                    Phrase(f"Meanwhile, in another window:\n{text}", f"別のウィンドウでの会話:\n{text}")
+                )

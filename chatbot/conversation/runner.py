@@ -44,6 +44,7 @@ class Runner:
             message = self._store.append(self._history.blank.id, head, kind, *parts)
             if held:
                 self.discard(held)
+        self._hold.seen = message.id
         return message
 
     def discard(self, held: int) -> None:

@@ -4,6 +4,10 @@ import asyncio
 import signal
 import threading
 
+import pytest
+from prompt_toolkit.input.vt100_parser import Vt100Parser
+
+from chatbot.terminal.typeahead import Typeahead
 from tests.servers.model import ANSWER, Reply
 
 
@@ -25,6 +29,7 @@ async def test_a_message_whose_wait_is_given_up_can_be_found_and_sent(database, 
     waiting.cancel()
     hold.set()
     await asyncio.wait([answering, waiting])
+    assert "/unsent has it" in second.events.text_of("notice")
 
     later = open_chat(CHATBOT_DB=db)
     assert [hit.thread for hit in later.bot.search("precious")] == [first.id]
@@ -51,3 +56,21 @@ def test_a_line_entered_during_an_answer_outlives_a_hang_up_and_is_sent_once_oth
     terminal.finish("")
     listed = chatbot.events("-c", input="/unsent\n").text_of("notice")
     assert " 1. 大事な言葉/unsent" in listed
+
+
+@pytest.mark.parametrize(
+    ("keys", "kept"),
+    [
+        ("fix ths\x1b[Di\r", ["fix this"]),
+        ("drop word\x17this\r", ["drop this"]),
+        ("天気は\x01明日の\x05？\r", ["明日の天気は？"]),
+        ("one three\x1bbtwo \x1bf!\r", ["one two three!"]),
+        ("\x7fxab cd\x01\x1b[3~\x06\x06\x0b\r", ["ab"]),
+        ("one\x1b\rtwo\x15three\r", ["one\nthree"]),
+        ("/history\rquit\r/system Be brief\r/etc\r", ["/system Be brief", "/etc"]),
+    ],
+)
+async def test_a_line_entered_during_an_answer_is_kept_as_it_was_edited(open_chat, keys, kept):
+    conversation = open_chat().conversation
+    Vt100Parser(Typeahead(conversation).press).feed_and_flush(keys)
+    assert [message.content for message in conversation.history.unsent()] == kept

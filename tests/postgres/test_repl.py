@@ -34,5 +34,6 @@ def test_it_stays_open_with_each_message_ready_to_send_again(url, model, chatbot
     terminal.wait(lambda: ANSWER in terminal.text and terminal.typed == "User: 三つ目")
     assert model.prompts[-1][-1]["content"].startswith("二つ目")
     assert "合言葉は山です。" in model.prompts[-1][-1]["content"]
+    assert "another window" not in terminal.text
     assert "Traceback" not in terminal.text and "exception" not in terminal.text
     assert terminal.finish("\x03quit\r") == 0
