@@ -43,7 +43,7 @@ class Conversation:
         self.settings = settings
         self._reporter = Reporter(settings, listener, lambda: self.id)
         self.notify, self.attempt = self._reporter.notify, self._reporter.attempt
-        self.start_task = loader.start_task
+        self.start_task, self.until_closed = loader.start_task, loader.until_closed
         self.stored = False  # Whether the last message is on disk, whatever became of its answer.
         self._store = store
         self._loader = loader
@@ -80,6 +80,8 @@ class Conversation:
         """A new message, or the reply if the thread is waiting for one. `held` is its unsent copy, if it has one."""
         self.stored = False
         check_size(text)
+        if not (files or text.strip()):
+            raise UsageProblem("The message is empty.", "メッセージが空です。")
         if files:
             from chatbot.files.attachments import check_fit
 

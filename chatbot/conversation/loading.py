@@ -2,11 +2,12 @@
 
 import asyncio
 import threading
-from collections.abc import Callable, Coroutine
+from collections.abc import AsyncIterator, Callable, Coroutine
 from concurrent.futures import Future
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import AbstractContextManager, asynccontextmanager, nullcontext, suppress
 from typing import TYPE_CHECKING, Any
 
+from chatbot.phrases import Problem
 from chatbot.providers import ModelChoice
 
 if TYPE_CHECKING:
@@ -23,6 +24,8 @@ class Loader:
         self._surround = surround or nullcontext
         self._engine: Future[Engine] | None = None
         self._tasks: set[asyncio.Task[None]] = set()
+        self._turns: dict[asyncio.Timeout, asyncio.Event] = {}  # How to stop each, and whether it has ended.
+        self._closed = False
 
     def start(self, model: ModelChoice | None = None, warm_up: WarmUp | None = None) -> Future[Engine]:
         """A caller that has time to spare passes its own `warm_up`, and the tools then warm up too."""
@@ -46,12 +49,35 @@ class Loader:
         task.add_done_callback(self._tasks.discard)
         return task
 
+    @asynccontextmanager
+    async def until_closed(self) -> AsyncIterator[None]:
+        """Closing stops this block. The task may be the host's own, so it gets a Problem and is not cancelled."""
+        if self._closed:
+            raise _closed()
+        limit = asyncio.timeout(None)
+        try:
+            async with limit:
+                self._turns[limit] = asyncio.Event()
+                try:
+                    yield
+                finally:
+                    self._turns.pop(limit).set()
+        except TimeoutError:
+            if limit.expired():
+                raise _closed() from None
+            raise
+
     async def aclose(self) -> None:
         """An engine that is still loading has opened nothing but the store, and is not waited for."""
+        self._closed = True
         for task in self._tasks:
             if not task.cancelling():
                 task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
+        for limit in self._turns:
+            if not limit.expired():
+                limit.reschedule(0)
+        await asyncio.gather(*(ended.wait() for ended in self._turns.values()))
         if self._engine and self._engine.done() and not self._engine.exception():
             await self._engine.result().aclose()
 
@@ -70,3 +96,7 @@ class Loader:
                             kit.warm_up()
         except BaseException as error:
             loaded.set_exception(error)
+
+
+def _closed() -> Problem:
+    return Problem("This chatbot has been closed.", "このチャットボットは終了しています。")

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Generator
+from contextlib import AbstractAsyncContextManager
 from functools import partial, wraps
 from typing import Any, Concatenate, Protocol
 
@@ -12,6 +13,9 @@ from chatbot.events import Done, Event, Outcome
 class _Attempting(Protocol):
     @property
     def start_task(self) -> Callable[[Coroutine[Any, Any, None]], asyncio.Task[None]]: ...
+
+    @property
+    def until_closed(self) -> Callable[[], AbstractAsyncContextManager[None]]: ...
 
     @property
     def attempt(self) -> Callable[[Awaitable[Outcome | None]], Awaitable[Outcome]]: ...
@@ -29,7 +33,11 @@ class Turn:
         self._action = action
 
     def __await__(self) -> Generator[Any, None, Outcome]:
-        return self._action().__await__()
+        return self._run().__await__()
+
+    async def _run(self) -> Outcome:
+        async with self._owner.until_closed():
+            return await self._action()
 
     async def __aiter__(self) -> AsyncIterator[Event]:
         events = asyncio.Queue[Event]()

@@ -79,6 +79,37 @@ async def test_closing_in_mid_answer_keeps_the_text(model):
     assert (last["content"], last["status"]) == ("So far", "interrupted")
 
 
+async def test_closing_stops_an_awaited_turn_without_cancelling_the_hosts_task(model):
+    model.script(Reply("So far", hold=threading.Event()))
+    heard = asyncio.Event()
+    async with Chatbot() as bot:
+        thread = bot.thread(listener=lambda _: heard.set())
+        turn = asyncio.ensure_future(thread.send("Hello"))
+        await heard.wait()
+    for stopped in (turn, thread.send("Again")):
+        with pytest.raises(Problem, match="closed"):
+            await stopped
+    async with Chatbot() as bot:
+        last = bot.thread(thread.id).history.entries()[-1]
+    assert (last["content"], last["status"]) == ("So far", "interrupted")
+
+
+async def test_a_turn_that_was_left_early_is_not_taken_for_another_window(model):
+    model.script(Reply("So far", hold=threading.Event()))
+    async with Chatbot() as bot:
+        thread = bot.thread()
+        async for _ in thread.send("Hello"):
+            break
+        assert {event.type async for event in thread.send("Again")} == {"text", "done"}
+
+
+async def test_a_blank_message_is_refused():
+    async with Chatbot() as bot:
+        with pytest.raises(Problem, match="empty"):
+            await bot.thread().send(" \n")
+        assert not bot.threads()
+
+
 @pytest.mark.skipif(not Path("/proc/self/fd").is_dir(), reason="It counts descriptors as Linux lists them.")
 def test_closing_closes_every_file_and_connection(env):
     script = """
