@@ -6,6 +6,7 @@ import select
 import signal
 import sys
 import termios
+import threading
 import time
 from collections.abc import Mapping, Sequence
 from typing import Self
@@ -30,17 +31,20 @@ class PseudoTerminal:
         self.matched = ""  # What was last waited for, as it appeared.
         self._fd, self._far_end = os.openpty()
         termios.tcsetwinsize(self._fd, (ROWS, COLUMNS))
-        # Opened in a new session, it becomes the controlling terminal.
         attach = [(os.POSIX_SPAWN_OPEN, fd, os.ttyname(self._far_end), os.O_RDWR, 0) for fd in range(3)]
         self.started = time.perf_counter()
-        self._pid = os.posix_spawn(argv[0], argv, env, file_actions=attach, setsid=True)
-        self._exit = os.pidfd_open(self._pid)
+        # Not every build of Python can start a session by itself, and forking this process would add to the time.
+        self._pid = os.posix_spawnp("setsid", ["setsid", "--ctty", *argv], env, file_actions=attach)
+        self._exit, ended = os.pipe()
+        self._watcher = threading.Thread(target=self._close_on_exit, args=(ended,), daemon=True)
+        self._watcher.start()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         os.kill(self._pid, signal.SIGKILL)
+        self._watcher.join()
         os.waitpid(self._pid, 0)
         for fd in (self._fd, self._far_end, self._exit):
             os.close(fd)
@@ -72,6 +76,10 @@ class PseudoTerminal:
         deadline = time.perf_counter() + seconds
         while self._read(deadline):
             pass
+
+    def _close_on_exit(self, fd: int) -> None:
+        os.waitid(os.P_PID, self._pid, os.WEXITED | os.WNOWAIT)
+        os.close(fd)
 
     def _read(self, deadline: float) -> bool:
         """False at the deadline, or once the program has ended and all its output is read."""
