@@ -66,6 +66,12 @@ def test_a_rewind_elsewhere_is_shown_and_an_action_from_before_it_is_refused(sit
     expect(answers(page)).to_have_count(2)
     expect(questions(page)).to_have_text(["t1", "t4"])
 
+    button(page, "Edit").last.click()
+    page.keyboard.type(", amended")
+    site.wait_for_rest(thread)
+    site.act("rewind", thread).raise_for_status()
+    expect(page.locator("#message")).to_have_value("t4, amended")
+
 
 def test_a_failure_keeps_its_cause_and_a_failed_retry_keeps_the_good_answer(site, visit):
     site.model.script(Reply(status=401), ANSWER, Reply(status=401))

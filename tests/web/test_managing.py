@@ -37,6 +37,7 @@ def test_a_thread_is_edited_renamed_exported_and_deleted(site, visit):
     page.reload()
     page.locator(".editor textarea").press("Enter")
     expect(answers(page)).to_have_text(["Re: Uno"])
+    expect(page.locator("#message")).to_have_value("")
     button(page, "Previous version").click()
     expect(answers(page)).to_have_text(["Re: One", "Re: Two"])
     choose(page, "Branches")
@@ -53,11 +54,13 @@ def test_a_thread_is_edited_renamed_exported_and_deleted(site, visit):
     other = another_tab(page)
     expect(answers(other)).to_have_count(1)
     other.fill("#message", "Half a thought")
+    button(other, "Edit").click()
+    other.keyboard.type("!")
     choose(page, "Delete")
     button(page.locator("dialog[open]"), "Delete").click()
     expect(page.locator("#threads")).to_have_text("No threads yet")
     expect(other.locator("#alert")).to_contain_text("deleted in another window")
-    expect(other.locator("#message")).to_have_value("Half a thought")
+    expect(other.locator("#message")).to_have_value("Half a thought\nUno!")
     assert site.http.get(f"/api/threads/{thread}").status_code == 404
 
 

@@ -114,6 +114,10 @@ export class Page {
       retry: () => act("retry"),
       edit: (turn, text) =>
         isCommand(text) ? tell(words.commandInEdit) : act("edit", { turn, text: unescaped(text) }),
+      rescue: (text) => {
+        this.composer.add(text);
+        tell(words.editMoved);
+      },
       moveTo: (number) => act("branch", { number }),
       resend: (message) => act("resend", { message }),
       discard: (message) => act("discard", { message }),
@@ -130,6 +134,7 @@ export class Page {
   }
 
   #gone(error, wasShown) {
+    this.#transcript.leave();
     this.#show(null);
     this.composer.moveTo(null);
     complain(wasShown ? new Error(words.deletedElsewhere) : error);

@@ -64,6 +64,10 @@ const PHRASES = {
   ],
   edit: ["Edit", "編集"],
   sendEdit: ["Save and send", "保存して送信"],
+  editMoved: [
+    "The message that you were editing is no longer on this branch, so your text is in the box below.",
+    "編集中のメッセージがこのブランチからなくなったため、入力内容を下の欄に移しました。",
+  ],
   dismiss: ["Cancel", "キャンセル"],
   unsent: ["Not sent", "未送信"],
   discard: ["Discard", "破棄"],

@@ -63,6 +63,10 @@ export class Composer {
     this.#fill(joined(readDraft(to), this.#box.value));
   }
 
+  add(text) {
+    this.#fill(joined(this.#box.value, text));
+  }
+
   set busy(busy) {
     byId("send").hidden = busy;
     byId("stop").hidden = !busy;

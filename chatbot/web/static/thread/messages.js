@@ -27,6 +27,8 @@ export class Prompt {
   #bubble;
   #buttons = new Slot();
   #editor = null;
+  #draft;
+  #submitting = false;
   #actions;
 
   constructor(actions) {
@@ -37,9 +39,9 @@ export class Prompt {
   show(entry, thread, versions) {
     const { id, content, attachments = [] } = entry;
     const redraw = () => this.show(entry, thread, versions);
-    const draft = `${thread}/${id}`;
+    this.#draft = `${thread}/${id}`;
     const edit = () => {
-      this.#editor = this.#makeEditor(entry, draft, redraw);
+      this.#editor = this.#makeEditor(entry, redraw);
       redraw();
       fitHeight(this.#editor.firstChild);
       this.#editor.firstChild.focus();
@@ -48,7 +50,7 @@ export class Prompt {
       const files = attachments.map((name) => el("small", {}, `📎 ${name}`));
       this.#bubble = el("div", { className: "bubble", dir: "auto" }, content, ...files);
       if (id) this.#node.dataset.message = id;
-      if (readDraft(draft)) this.#editor = this.#makeEditor(entry, draft, redraw);
+      if (readDraft(this.#draft)) this.#editor = this.#makeEditor(entry, redraw);
     }
     const buttons = this.#buttons.show(thread && { versions }, () =>
       el(
@@ -63,7 +65,16 @@ export class Prompt {
     return this.#node;
   }
 
-  #makeEditor({ turn, content }, draft, redraw) {
+  /** The message has left the screen, and must not take an edit in progress with it. */
+  leave() {
+    const text = readDraft(this.#draft);
+    if (!text || !this.#editor || this.#submitting) return;
+    keepDraft(this.#draft, "");
+    this.#actions.rescue(text);
+  }
+
+  #makeEditor({ turn, content }, redraw) {
+    const draft = this.#draft;
     const box = el("textarea", { value: readDraft(draft) || content, ariaLabel: words.edit, rows: 2 });
     const close = () => {
       keepDraft(draft, "");
@@ -71,7 +82,14 @@ export class Prompt {
       redraw();
       this.#node.querySelector(".actions > button")?.focus();
     };
-    const submit = async () => box.value.trim() && (await this.#actions.edit(turn, box.value)) && close();
+    const submit = async () => {
+      if (this.#submitting || !box.value.trim()) return;
+      this.#submitting = true;
+      const taken = await this.#actions.edit(turn, box.value);
+      this.#submitting = false;
+      if (taken) close();
+      else if (!this.#node.isConnected) this.leave();
+    };
     box.oninput = () => {
       keepDraft(draft, box.value);
       fitHeight(box);

@@ -12,7 +12,7 @@ export class Transcript {
   #parts = new Map(); // What is on the screen, by its place in the thread.
   #drawn = new Map();
 
-  /** `actions` has send, cancel, retry, edit, moveTo, resend, discard and showEarlier. */
+  /** `actions` has send, cancel, retry, edit, rescue, moveTo, resend, discard and showEarlier. */
   constructor(actions) {
     this.#actions = actions;
   }
@@ -29,7 +29,13 @@ export class Transcript {
     }
     if (!thread.busy) nodes.push(this.#rewound(thread.view), ...this.#unsent(thread.view));
     arrange(this.node, nodes);
+    for (const [place, part] of this.#drawn) if (!this.#parts.has(place)) part.leave?.();
     this.node.ariaBusy = String(thread.busy); // A screen reader waits for the whole answer.
+  }
+
+  /** For a thread that is no more. */
+  leave() {
+    for (const part of this.#parts.values()) part.leave?.();
   }
 
   find(message) {
