@@ -16,6 +16,7 @@ from chatbot.store.records import Thread
 
 DEFAULT = "default"
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
+_UNCLOSED = re.compile(r"\s*---\s*\n\w+ *[:：]", re.ASCII)
 _KEYS = {"model": "model", "effort": "effort", "tools": "tools", "docs": "docs", "documents": "docs"}
 _DESCRIPTIVE = ("name", "title", "description")
 
@@ -41,6 +42,12 @@ def with_persona(thread: Thread, name: str, settings: Settings) -> tuple[Thread,
     if decoded is None:
         raise refusal(str(path), "is not text.", "はテキストではありません。")
     found = _FRONT_MATTER.match(decoded.text)
+    if not found and _UNCLOSED.match(decoded.text):  # Its model would be ignored, and the default one used.
+        raise refusal(
+            str(path),
+            "has front matter with no `---` line after it.",
+            "の冒頭の設定の後に `---` の行がありません。",
+        )
     given = _front_matter(found[1], str(path)) if found else {}
     try:
         thread = _configured(thread, path.stem, given, settings)
@@ -55,7 +62,7 @@ def _configured(thread: Thread, name: str, given: dict[str, Any], settings: Sett
         thread.options,
         persona=name,
         effort=effort_level(given["effort"]) if given.get("effort") else "",
-        tools=_names(given["tools"]) if "tools" in given else None,
+        tools=_tools(given.get("tools", "all")),
         docs=document_sets(_names(given.get("docs", "")), settings),
     )
     if given.get("model") and settings.source("CHATBOT_MODEL") != "option":
@@ -104,6 +111,11 @@ def _front_matter(text: str, file: str) -> dict[str, Any]:
             f"の {key} は使えません。設定できるのは model、effort、tools、docs です。",
         )
     return {_KEYS[key]: value for key, value in values.items() if key in _KEYS}
+
+
+def _tools(given: object) -> tuple[str, ...] | None:
+    """None stands for all of them."""
+    return None if fold(str(given)).strip() in ("all", "true", "on", "yes") else _names(given)
 
 
 def _names(given: object) -> tuple[str, ...]:

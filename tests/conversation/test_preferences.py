@@ -124,10 +124,11 @@ async def test_a_thread_keeps_its_copy_of_the_default_persona(model, open_chat, 
 
 async def test_a_named_persona_takes_nothing_from_the_default_one(model, open_chat, persona):
     persona("default", "---\nmodel: openai:small\n---\nBe brief.")
-    persona("poet", "Rhyme.")
+    persona("poet", "---\ntools: all\n---\nRhyme.")
     chat = open_chat()
     await chat.say("/persona poet")
     assert (await chat.say("one")).of("done")[0]["model"] == "openai:test-model"
+    assert model.requests[-1].json["tools"]
 
 
 @pytest.mark.parametrize(
@@ -153,7 +154,12 @@ async def test_front_matter_sets_the_model_effort_and_tools(model, open_chat, pe
 
 
 @pytest.mark.parametrize(
-    ("text", "cause"), [("---\nmodle: x\n---\nHi", "modle"), ("---\neffort: lots\n---\nHi", "lots")]
+    ("text", "cause"),
+    [
+        ("---\nmodle: x\n---\nHi", "modle"),
+        ("---\neffort: lots\n---\nHi", "lots"),
+        ("---\nmodel: ollama:x\nHi", "`---`"),
+    ],
 )
 async def test_a_faulty_persona_is_refused_with_its_cause(model, open_chat, persona, text, cause):
     persona("odd", text)
