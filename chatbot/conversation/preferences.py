@@ -35,7 +35,7 @@ class Preferences:
             return choose_model(self._settings, self._spec)
         if choice := choose_on_server(self._settings, thread.model or self.default_model.spec, thread.server):
             return choice
-        model = one_line(f"{thread.model or ''} ({thread.server})", 280)
+        model = one_line(f"{thread.model} ({thread.server})" if thread.model else thread.server, 280)
         raise UsageProblem(
             f"This thread uses {model}, which these settings do not reach. "
             "Start with the same settings, or move it with -m or /model and then /retry.",

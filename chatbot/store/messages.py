@@ -137,6 +137,7 @@ class Messages:
             )
             self._db.query("DELETE FROM pieces WHERE message = ?", message.id)
             self._files.keep(message.id, message.parts)
+            self._db.query("DELETE FROM search WHERE message = ?", message.id)  # It may have no text now.
             self._index(message)
         return message._replace(parts=load_parts(encoded))
 

@@ -199,4 +199,5 @@ async def test_unmarked_reasoning_is_stored_as_reasoning_even_if_the_answer_is_c
     events = await chat.say("What neighs?")
     assert {"type": "reasoning", "text": "", "retracts": True} in events
     assert chat.shown[-1] == ("assistant", "A hor", "cut")
+    assert chat.bot.search("zebra") == []
     assert "zebra" in (await chat.say("/thinking")).text_of("notice")
