@@ -1,4 +1,5 @@
 import base64
+import re
 
 import pytest
 
@@ -34,18 +35,23 @@ async def test_a_direct_answer_uses_no_tool(chat, model, search):
 
 
 async def test_searches_run_side_by_side_and_the_answer_ends_with_their_sources(chat, model, search):
-    search.delay = 0.5
+    def cite_wikipedia(messages, _):  # Sources are numbered as the searches finish.
+        result = next(each["content"] for each in messages if each["role"] == "tool")
+        answers.append(f"It is tall {re.search(r'\[[0-9]+\]', result)[0]}.")
+        return answers[-1]
+
+    search.delay, model.responder, answers = 0.5, cite_wikipedia, []
     model.script(
-        Reply(calls=[("search_wikipedia", {"query": "Tokyo Tower"}), ("search_web", {"query": "towers"})]),
-        "It is tall [1].",
+        Reply(calls=[("search_wikipedia", {"query": "Tokyo Tower"}), ("search_web", {"query": "towers"})])
     )
     events = await chat.say("How tall is Tokyo Tower?")
     assert events.of("tool_call")[0]["label"] == "Searching Wikipedia: Tokyo Tower"
     assert search.most_at_once == 2
     assert "https://en.wikipedia.org/wiki/Tokyo_Tower" in events.text
     assert "news.example" not in events.text
+    model.script(ANSWER)
     await chat.say("Thanks")
-    assert model.prompts[-1][-2]["content"] == "It is tall [1]."
+    assert model.prompts[-1][-2]["content"] == answers[0]
 
 
 async def test_a_failed_search_goes_back_to_the_model_and_the_user_sees_why(chat, model, search):

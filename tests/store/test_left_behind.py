@@ -18,6 +18,7 @@ from chatbot.store import Store
 from chatbot.store.database import StoreFault
 from chatbot.store.schema import migrate
 from chatbot.store.sqlite import MEMORY, Sqlite, erasure, upkeep
+from chatbot.terminal.setup.saving import save_variables
 from chatbot.transfer.target import Target
 from tests.store.support import bytes_of, full_disk, until
 
@@ -219,3 +220,11 @@ async def test_a_send_that_a_full_disk_fails_keeps_its_attachments(model, open_c
     assert isinstance(chat.conversation.problem, StoreFault)
     assert (await chat.say("Read it")).status == "answered"
     assert "合言葉は山です。" in model.prompts[-1][-1]["content"]
+
+
+def test_setup_on_a_full_disk_leaves_the_old_settings_and_no_draft(tmp_path):
+    (home := tmp_path / "settings").mkdir()
+    (file := home / ".env").write_text("CHATBOT_UNITS=metric\n")
+    with full_disk(), pytest.raises(Problem, match="Cannot write"):
+        save_variables(file, {"OPENAI_API_KEY": "sk-secret"})
+    assert ([*home.iterdir()], file.read_text()) == ([file], "CHATBOT_UNITS=metric\n")
