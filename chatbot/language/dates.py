@@ -218,6 +218,12 @@ class _Mention:
             from_end = onwards or (self.kind == "edge" and has("last|final|最[終後]", self.match[0]))
             almanac = replace(almanac, today=self.base.resolve(almanac)[-from_end])
         days = _MEANINGS[self.kind](said, almanac)
+        if (
+            isinstance(days, dt.date)
+            and "day" in said
+            and _stated_weekday(said) not in (None, days.weekday())
+        ):
+            raise ValueError("that date falls on another weekday")
         return tuple(dict.fromkeys(days)) if isinstance(days, tuple) else (days,)
 
     @property
@@ -268,7 +274,7 @@ def take_dates(sentence: Sentence, today: dt.date, holidays: Holidays | None = N
             return When(impossible=sentence.quote(*mention.match.span()))
     first, last = found[0], found[-1]
 
-    if has(_RANGE, sentence.rest[mentions[0].match.end() : mentions[-1].match.start()]):
+    if has(_RANGE, gap := sentence.rest[mentions[0].match.end() : mentions[-1].match.start()]):
         # In "from 1 March to 5 May 2020" the end settles which 1 March is meant.
         with suppress(ValueError, OverflowError, LookupError):
             if last[0] < first[0] or mentions[-1].match.groupdict().get("year"):
@@ -282,4 +288,5 @@ def take_dates(sentence: Sentence, today: dt.date, holidays: Holidays | None = N
     for day, other in ((first, last), (last, first)):
         if len(day) == 1 and other[0] <= day[0] <= other[-1]:
             return When(day[0])
-    return When(first[0], last[-1], loose=len(found) > 1 and not 0 <= (last[0] - first[-1]).days < len(found))
+    in_a_row = gap != "の" and 0 <= (last[0] - first[-1]).days < len(found)
+    return When(first[0], last[-1], loose=len(found) > 1 and not in_a_row)

@@ -149,7 +149,7 @@ def is_in_passing(sentence: Sentence, place: Mention, alone: bool) -> bool:
     if not alone:
         return False
     if (is_past(sentence.text[start:end]) and not is_past(sentence.text)) or has(
-        r"\b(?:from|with) $", before
+        r"\b(?:from|with|my \w+) $", before
     ):
         return True
     if has("^(?:から|と[会一遊飲])|^(?:の|に住ん)[^@#、]{1,6}が(?!ある|あっ)", after if aside else after[:2]):

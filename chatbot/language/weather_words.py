@@ -136,7 +136,7 @@ ANY_UNIT = "|".join(UNITS.values())
 _GRADED = "(?:warm|cold|hott|cool|dri|wett|windi|sunni|nic|mild|raini|chilli|high|low)"
 _COMPARES = (
     r"(?<!rather )\bthan\b(?! -?\d| usual| normal| average)"
-    r"|\b(?:which|vs|versus|compar\w+|difference|best|worst|better|as \w+ as)\b"
+    r"|\b(?:which|vs|versus|compar\w+|day .*without|difference|best|worst|better|as \w+ as)\b"
     rf"|{_GRADED}est\b(?! temp)|{_GRADED}er\b.*\bor\b|\bor\b.*{_GRADED}er\b|\b(?:above|below) (?!-?\d|freez)"
     rf"|@ {_GRADED}er\b(?! than)|{_GRADED}er @|\bor\b.*\b(?:more|less)\b|の(?:ほう|方)が[寒暖暑涼]"
     r"|どっち|どちら|(?<![年もれ])より(?![前後あ])|比[べ較]|くらべ|[1一]番|いちばん|最も|気温差|ベスト|どの日|い日[はっあ]"
@@ -147,7 +147,10 @@ _COMPARISONS: tuple[tuple[Comparison, str], ...] = (
     ("windy", r"\b(?:wind|breez|gust)|風"),
     ("humid", r"\b(?:humid|mugg)|湿|蒸"),
     ("warm", r"\b(?:warm|hot|mild|high|temp|degrees)|[暑暖温]|あ[たっ]た?か"),
-    ("dry", r"\b(?:dr[yi]|le(?:ss|ast) (?:\w+ ){0,2}rain)|降らな|降りにく|雨が少な"),
+    (
+        "dry",
+        r"\b(?:dr[yi]|le(?:ss|ast) (?:\w+ ){0,2}rain)|without rain|降らな|降りにく|雨(?:が少|じゃ|[のが])な",
+    ),
     ("wet", r"\b(?:wet|rain|snow)|[雨雪降]"),
 )
 

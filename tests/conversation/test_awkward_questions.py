@@ -80,6 +80,10 @@ def fetched(events):
         ("3日後とその翌日の昼の天気", "東京 01-09..01-10 12:00"),
         ("金曜から2泊3日で札幌、天気どう？", "札幌市 01-08..01-10 all_day"),
         ("weather from now until Friday", "Tokyo 01-06..01-08 all_day"),
+        ("明日の夜の天気 | 1時は？", "東京 01-08 01:00"),
+        ("weather tomorrow morning | at 5?", "Tokyo 01-07 05:00"),
+        ("weather tomorrow morning | at 3?", "Tokyo 01-07 15:00"),
+        ("When I land in Sapporo tomorrow, how cold will the walk be at 6pm?", "Sapporo 01-07 18:00"),
         ("明日の今頃は雨？", "東京 01-07 now"),
         ("先週より寒い？", "東京 01-04..01-10 all_day + 東京 12-28..01-03 all_day"),
         ("明日の天気 | いつでも大丈夫です", "東京 01-07 all_day"),
@@ -115,6 +119,7 @@ async def test_the_forecast_is_for_the_place_day_and_hour_that_were_meant(chat, 
         ("weather tomorrow | I don't care about cats", "not a language model"),
         ("2月は何曜日から始まる？", "2月1日（月曜日）"),
         ("when was the last public holiday", "cannot work out"),
+        ("is there any day this week without rain", "driest"),
         ("明日は今日より暖かい？", "ただし最低気温で比べると"),
     ],
 )
@@ -142,6 +147,9 @@ async def test_what_was_asked_is_answered(chat, lines, words):
         ("会議が15時から17時に変わったんだけど雨降る？", "15時から17時"),
         ("in Kyoto for two nights from Friday, weather?", "two nights"),
         ("when will it rain after Friday", "after Friday"),
+        ("1月9日金曜の昼の天気", "1月9日金曜"),
+        ("明日の金曜の昼の天気", "明日の金曜"),
+        ("walking my dog Kobe at 5pm, rain?", "Kobe"),
         ("土日月の天気", "土日月"),
         ("3月3日の次の月曜は何日？", "3月3日の次の月曜"),
         ("will it be raining at sunset", "what time"),
@@ -175,6 +183,13 @@ async def test_only_the_choices_that_fit_are_offered(chat, line, first):
 async def test_a_question_about_the_future_never_gets_a_past_hour(open_chat, line, expected):
     chat = open_chat(CHATBOT_LOCATION="Tokyo", CHATBOT_NOW="2027-01-15T23:00+09:00")
     assert fetched(await chat.say(line)) == f"Tokyo 01-16 {expected}"
+
+
+@pytest.mark.parametrize(("reply", "day"), [("today", "01-15"), ("tomorrow", "01-16")])
+async def test_after_midnight_tomorrow_morning_is_asked_about(open_chat, reply, day):
+    chat = open_chat(CHATBOT_LOCATION="Tokyo", CHATBOT_NOW="2027-01-15T00:30+09:00")
+    assert "today or tomorrow" in (await chat.say("rain tomorrow morning?")).text_of("question")
+    assert fetched(await chat.say(reply)) == f"Tokyo {day} morning"
 
 
 async def test_a_date_from_the_servers_clock_names_its_zone_unless_the_visitor_sent_one(chat):

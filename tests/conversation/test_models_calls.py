@@ -82,6 +82,8 @@ async def test_the_call_stands(model, open_chat, line, reply, expected):
         ("Who is the mayor of Paris, and what time is it?", ("get_date", {"topic": "time"})),
         ("Tell me about London, and is Monday a holiday?", ("get_date", {"date": "2027-01-18"})),
         ("ロンドンの人口と、今何時か教えて", ("get_date", {"topic": "time"})),
+        ("I was born in Paris, what time is it?", ("get_date", {"topic": "time"})),
+        ("ロンドンの映画を見てたんだけど今何時？", ("get_date", {"topic": "time"})),
         ("My exam is on Monday. What's the date?", ("get_date", {"topic": "date"})),
         ("パリの人口は？あと今の天気も教えて", ("get_weather", {"time": "now"})),
         ("What time is it in London, and is it raining now?", ("get_weather", {"time": "now"})),

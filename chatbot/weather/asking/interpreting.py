@@ -193,6 +193,8 @@ def _with_times(lookup: Lookup, when: When, either_half: bool, now: dt.datetime)
         if in_hand in _LATE_PARTS or "12:00" <= str(in_hand) <= "24:00":
             return [lookup.at(when.or_later)]
         either_half = False
+    if when.plain_hour and not when.date and (early := _small_hour(lookup, str(when.time), now)):
+        return [early]
     today = replace(lookup.sure_of("day"), date=None, end_date=None, said="", said_at=None)
     return [
         replace(
@@ -204,3 +206,14 @@ def _with_times(lookup: Lookup, when: When, either_half: bool, now: dt.datetime)
         )
         for time in when.times
     ]
+
+
+def _small_hour(lookup: Lookup, time: str, now: dt.datetime) -> Lookup | None:
+    """A plain 1 to 5 o'clock is the afternoon, but not after a forecast for a night or a morning that it borders."""
+    hours = {"night": range(13, 17), "morning": range(16, 18)}.get(lookup.time or "", ())
+    if int(time[:2]) not in hours or lookup.end_date:
+        return None
+    if lookup.time == "night":
+        day = (lookup.date or now.date()) + dt.timedelta(days=1)
+        lookup = replace(lookup, date=day, said="", said_at=None)
+    return lookup.at(f"{int(time[:2]) - 12:02}{time[2:]}")

@@ -79,7 +79,7 @@ def _times_that_fit(lookup: Lookup, now: dt.datetime) -> list[str]:
 def _about(doubt: Unread, lang: Lang, today: dt.date, *usual: str | None) -> Question:
     """`usual` are the choices to offer when the words suggest no better."""
     words, ask = one_line(doubt.words, 60), _ASKS[doubt.slot]
-    guesses = [_spoken(guess, lang, today) for guess in doubt.guesses]
+    guesses = list(dict.fromkeys(_spoken(guess, lang, today) for guess in doubt.guesses))
     if doubt.why == "impossible":
         text = Phrase(
             f'There is no "{words}". What date or time do you mean?',

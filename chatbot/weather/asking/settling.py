@@ -7,7 +7,9 @@ from functools import partial
 
 from chatbot.engine.tool import Context
 from chatbot.language.meaning import HERE, HOME, PART_HOURS, Unread
+from chatbot.language.patterns import has
 from chatbot.language.reading import read, read_when
+from chatbot.language.sentence import Sentence
 from chatbot.phrases import Problem
 from chatbot.weather.asking.lookup import WEATHER, Lookup
 from chatbot.weather.dates.holiday_answer import calendars_for
@@ -114,6 +116,13 @@ def _with_hour(lookup: Lookup, now: dt.datetime) -> Lookup:
     early, late = "-".join(filter(None, (lookup.time, lookup.end_time))), lookup.or_later
     today, clock = now.date(), now.hour + now.minute / 60
     start, end = _bounds(early)
+    if (
+        clock < _SMALL_HOURS
+        and clock <= start < 12
+        and lookup.date == today + DAY
+        and _says_tomorrow(lookup, now)
+    ):
+        return replace(lookup, unsettled=True).doubting(_which_day(today, today + DAY))
     if lookup.date in (None, today) and not lookup.end_date:
         if lookup.past:
             if start > clock and not lookup.date:
@@ -138,6 +147,11 @@ def _with_hour(lookup: Lookup, now: dt.datetime) -> Lookup:
     if late and lookup.either_half and int(start or end) in _EITHER_HALF:
         return lookup.doubting(Unread("time", "", (early, late)))
     return replace(lookup, or_later=None, either_half=False)
+
+
+def _says_tomorrow(lookup: Lookup, now: dt.datetime) -> bool:
+    """Before bed, "tomorrow morning" is often the one about to come. A reply has no time in it, and so stands."""
+    return has("tomorrow|明日|あした", Sentence(lookup.said).text) and bool(read_when(lookup.said, now).times)
 
 
 def _bounds(hours: str) -> tuple[float, float]:

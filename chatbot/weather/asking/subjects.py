@@ -13,16 +13,19 @@ from chatbot.plaintext import fold
 # The stop of "St. Louis" or "Sept. 9" ends nothing.
 _BOUNDARY = (
     r"(?i)(?<=[?!。？！\n])|(?<=\w{4}\.|.\d[ap]m\.|...\d\.) (?=[a-z])|(?<=[とて]、)"
-    r"|,? (?=(?:and|also),? (?:wh|how\b|is\b|will\b|tell\b))"
+    r"|(?:, |,? (?=(?:and|also|but)\b))(?=(?:(?:and|also|but),? )?(?:wh|how\b|is\b|will\b|tell\b))"
 )
+# Not "when I land" or 行くと、, which set the scene.
 _OPEN_QUESTION = (
-    r"^\W*(?:and )?(?:wh(?:at|o|y|en|ere|ich)|how|tell|explain)\b|(?:は\?|教えて|と、)\W*$|[何誰]"
+    r"^\W*(?:and )?(?:wh(?:at|o|y|en|ere|ich)|how|tell|explain)\b(?! (?:i|we|he|she|they|my|the|about)\b)"
+    r"|(?:は\?|教えて|[^ぁ-ゖ]と、)\W*$|[何誰](?![かも])"
 )
 
 
 def words_about(intent: Intent, text: str, now: dt.datetime) -> str:
     """The clauses that ask for the weather, or for a date. With a model, the others are the model's to read."""
-    clauses = _clauses(text, now)
+    # What comes before けど is the setting of a forecast (明日大阪出張なんだけど), but seldom of the clock.
+    clauses = _clauses(text.replace("けど", "けど。") if intent == "date" else text, now)
     kept = [words for words, reading in clauses if reading.intent == intent or reading.fragment]
     return text if len(kept) == len(clauses) else " ".join(kept)
 
