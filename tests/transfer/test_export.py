@@ -124,3 +124,10 @@ def test_the_docs_show_the_graph_as_it_is(files):
     page = (Path(__file__).parents[2] / "docs/import-export.md").read_text(encoding="utf-8")
     assert "tools -.-> model;" in edges
     assert [line.strip() for line in page.splitlines() if ".->" in line] == edges
+
+
+def test_an_export_of_nothing_does_not_replace_an_earlier_one(files):
+    before = exported(files, "json", "Keep me")
+    with pytest.raises(Problem, match="no threads"):
+        files.run("export", "--force", "-o", files.folder / "out.json", CHATBOT_DB=str(files.folder / "typo"))
+    assert (files.folder / "out.json").read_bytes() == before
