@@ -16,8 +16,8 @@ Handler = Callable[[Session, str], Awaitable[Outcome | None]]
 # Values for the argument, each with a description; or "path" for file names.
 Choices = Callable[[Session], Iterable[tuple[str, str]]] | Literal["path"]
 
-# One word after the slash: "/etc/hosts is missing" is a message.
-_COMMAND = re.compile(r"\s*[/／]([A-Za-zＡ-Ｚａ-ｚ]{1,20}|[?？])(?:\s+|$)")
+# One word after the slash: "/etc/hosts is missing" is a message. Alone on its line, the word may be in any script.
+_COMMAND = re.compile(r"\s*[/／]([A-Za-zＡ-Ｚａ-ｚ]{1,20}|[?？]|\w{1,20}(?=\s*$))(?:\s+|$)")
 # Or two with a colon between them, such as a server and its prompt. "/main.py:12 fails" is a message.
 _MEMBER = re.compile(r"\s*[/／](?=[\w.-]{1,200}[:：](?![\d.]+(?:\s|$))[\w.-]{1,200}(?:\s|$))")
 

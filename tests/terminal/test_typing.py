@@ -20,6 +20,8 @@ def test_many_lines_are_one_message_and_a_path_is_not_a_command(chatbot, model):
     terminal.say("one\x1b\rtwo", "Answer 2.")
     terminal.say("/etc/hosts is missing", "Answer 3.")
     terminal.say("/histroy", "Did you mean /history?")
+    terminal.say("/rewind1", "Did you mean /rewind?")
+    terminal.say("/ヘルプ", "/help")
     terminal.say("abandoned\x03//tmp is full", "Answer 4.")
     assert sent(model) == ["/new\nquit\nthird line", "one\ntwo", "/etc/hosts is missing", "/tmp is full"]
 

@@ -6,7 +6,7 @@ import { words } from "../words.js";
 import { askBranch, askSettings, askTitle, askToDelete } from "./dialogs.js";
 
 // One word after the slash, or a server and its prompt: "/etc/hosts is missing" and "/main.py:12 fails" are messages.
-const WORD = "[A-Za-zＡ-Ｚａ-ｚ]{1,20}|[?？]";
+const WORD = String.raw`[A-Za-zＡ-Ｚａ-ｚ]{1,20}|[?？]|[\p{L}\p{N}_]{1,20}(?=\s*$)`;
 const PROMPT = String.raw`[\p{L}\p{N}_.-]{1,200}[:：](?![\d.]+(?:\s|$))[\p{L}\p{N}_.-]{1,200}`;
 const COMMAND = new RegExp(String.raw`^\s*[/／](${WORD}|${PROMPT})(?:\s+|$)`, "u");
 
