@@ -2,7 +2,6 @@
 
 import json
 import re
-import unicodedata
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -22,6 +21,10 @@ _WORDS: dict[Verdict, tuple[str, ...]] = {
     "always": ("always", "常に", "つねに", "いつも", "常に許可", "常に許可する", "いつも許可", "常にはい"),
 }
 _CHOICES = Phrase("yes no always", "はい いいえ 常に")
+# Unicode files these under marks, letters and symbols, but they draw nothing, and so can carry a hidden text.
+_BLANK = re.compile(
+    r"[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01ef]"
+)
 _DECLINED = "The user declined this call, so it did not run. Do not make it again unless they ask."
 
 
@@ -169,10 +172,10 @@ def inert(text: str) -> str:
     """With whatever is invisible, moves the cursor or reorders a line written as an escape."""
 
     def escape(found: re.Match[str]) -> str:
-        category = unicodedata.category(found[0])
-        return json.dumps(found[0])[1:-1] if category[0] == "C" or category in ("Zl", "Zp") else found[0]
+        visible = found[0].isprintable() and not _BLANK.match(found[0])
+        return found[0] if visible else json.dumps(found[0])[1:-1]
 
-    return re.sub(r"[^ -~]", escape, text)
+    return re.sub(r"[^ -~\u3000]", escape, text)
 
 
 def _shown(args: Json) -> str:

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from chatbot.tools.approval import read_verdict
+from chatbot.tools.approval import inert, read_verdict
 from tests.mcp_tools.support import asks, is_running, until
 from tests.servers.model import Reply
 from tests.web.support import ServerProcess
@@ -45,6 +45,11 @@ async def test_the_arguments_are_shown_whole_and_inert(notes, open_chat):
     text = (await open_chat().say("Add a note")).text_of("question")
     assert all(line.isprintable() for line in text.split("\n")) and "日本語" in text
     assert json.loads(text[text.index("{") : text.rindex("}") + 1]) == args
+
+
+@pytest.mark.parametrize("blank", ["\ufe01", "\U000e0101", "\u3164", "\u2800", "\u034f", "\u200a"])
+def test_no_character_that_draws_nothing_can_hide_in_the_arguments(blank):
+    assert inert(f"会議\u3000e\u0301{blank}") == "会議\u3000e\u0301" + json.dumps(blank).strip('"')
 
 
 async def test_the_server_gets_the_very_arguments_that_were_shown(notes, open_chat):
