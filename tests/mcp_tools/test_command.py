@@ -3,11 +3,15 @@
 import json
 import os
 import signal
+import urllib.request
 from pathlib import Path
 
 import pytest
 
 from chatbot.cli import run
+from chatbot.tools.approval import Grants
+from tests.mcp_tools.support import configure
+from tests.servers.mcp_http import RemoteNotes
 
 
 @pytest.fixture
@@ -46,6 +50,23 @@ def test_add_list_and_remove(mcp, notes, env):
     assert second["tokens"] == sum(tool["tokens"] for tool in second["tools"]) > 0
 
 
+@pytest.mark.parametrize("state", [{"disabled": True}, {"headers": {"Team": "${UNSET}"}}])
+def test_removing_a_server_that_is_not_in_use_forgets_its_approvals_and_tokens(
+    mcp, notes, env, monkeypatch, state
+):
+    monkeypatch.setenv("DISPLAY", ":0")
+    monkeypatch.setattr("webbrowser.open", lambda url: urllib.request.urlopen(url).close())
+    grants = Grants(Path(env["CHATBOT_HOME"], "mcp", "always"))
+    with RemoteNotes(notes.folder) as remote:
+        mcp("add", "far", f"{remote.url}/mcp")
+        grants.grant("far__add", "fingerprint")
+        grants.grant("farther__add", "fingerprint")
+        configure(env, far=saved(env)["far"] | state)
+        assert mcp("remove", "far")[0] == 0 and grants.names() == ["farther__add"]
+        mcp("add", "far", f"{remote.url}/mcp")
+    assert remote.grants == ["authorization_code"] * 2
+
+
 def test_a_file_in_the_current_folder_counts_only_when_it_is_named(mcp, notes, env):
     Path(env["CHATBOT_HOME"], "mcp.json").rename("mcp.json")
     Path(".mcp.json").write_bytes(Path("mcp.json").read_bytes())
@@ -81,9 +102,10 @@ def test_import_reads_an_editors_file_and_keeps_its_meaning(mcp, env, encoding):
 
 
 def test_import_names_the_keys_that_a_server_asks_for_and_starts_nothing(mcp, notes):
-    entry = notes.entry | {"env": {"A": "${env:OPENAI_API_KEY}", "B": "${HOME}"}}
+    variables = {"A": "${env:OPENAI_API_KEY}", "B": "${HOME}${workspaceFolder}", "C": "${GITHUB_PAT:-}"}
+    entry = notes.entry | {"env": variables, "envFile": "~/.env"}
     Path(".mcp.json").write_text(json.dumps({"mcpServers": {"theirs": entry}}))
-    assert "theirs: will be given your OPENAI_API_KEY." in mcp("import", ".mcp.json")[1]
+    assert "theirs: will be given your OPENAI_API_KEY, GITHUB_PAT, ~/.env." in mcp("import", ".mcp.json")[1]
     assert notes.logged("started") == []
 
 

@@ -60,6 +60,16 @@ async def test_a_prompt_is_a_command_and_a_resource_can_be_attached(notes, open_
     assert "Buy persimmons." in notes.model.prompts[-1][-1]["content"]
 
 
+async def test_a_server_that_is_off_is_started_for_its_resources_only_if_it_is_named(notes, open_chat, env):
+    Path(env["CHATBOT_HOME"], "personas").mkdir()
+    Path(env["CHATBOT_HOME"], "personas/default.md").write_text("---\ntools: [get_date]\n---\n")
+    chat = open_chat()
+    await chat.say("/resource")
+    await chat.say("/other:prompt")
+    assert notes.logged("started") == []
+    assert "notes://today" in (await chat.say("/resource notes")).text_of("notice")
+
+
 async def test_an_unknown_prompt_never_reaches_the_model_but_a_message_like_one_does(notes, open_chat):
     chat = open_chat()
     assert "/notes:review" in (await chat.say("/notes:reveiw x")).text_of("error")

@@ -62,6 +62,17 @@ async def test_a_crash_in_a_call_shows_stderr_and_the_next_call_reconnects(notes
     assert "Done." in notes.told and len(notes.calls) == 2
 
 
+async def test_a_password_in_a_url_is_struck_from_stderr(notes, open_chat):
+    notes.configure(args=[*notes.entry["args"], "postgresql://me:p@ssw0rd@db/notes"])
+    events = await call(open_chat(), notes, crash="Cannot reach postgresql://me:p@ssw0rd@db/notes")
+    assert "me:***@db" in events.text_of("notice") and "me:***@db" in notes.told
+
+
+async def test_the_user_sees_a_tools_error_whatever_the_model_says(notes, open_chat):
+    events = await call(open_chat(), notes, result={"isError": True, "content": [text("Disk full")]})
+    assert "Disk full" in events.text_of("notice") and "error: Disk full" in notes.told
+
+
 async def test_a_server_gets_its_own_variables_and_not_our_keys_or_folder(notes, open_chat, monkeypatch, env):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     notes.configure(env={"A": "${FIRST}-${env:FIRST}", "B": "${NOT_SET:-plain}", "PORT": 80})
@@ -128,9 +139,10 @@ async def test_odd_names_are_made_valid_and_a_bad_schema_disables_only_its_tool(
     notes.offer(
         *({"name": name, "description": name, "inputSchema": nested} for name in odd),
         *({"name": f"bad{number}", "inputSchema": schema} for number, schema in enumerate(bad)),
+        {"name": "task", "inputSchema": {}, "execution": {"taskSupport": "required"}},
     )
     chat = open_chat()
-    assert "bad0, bad1, bad2, bad3, bad4" in (await chat.say("Hello")).text_of("notice")
+    assert "bad0, bad1, bad2, bad3, bad4, task" in (await chat.say("Hello")).text_of("notice")
     names = {each.get("description"): name for name, each in notes.offered.items()}
     assert len(notes.offered) == 8 and all(
         re.fullmatch(r"[\w-]{1,64}", name, re.ASCII) for name in notes.offered
@@ -249,6 +261,19 @@ async def test_a_remote_server_is_sent_headers_with_their_variables(notes, open_
         remote.token = "revoked"
         assert "401" in (await call(chat, notes, n=2)).text_of("notice")
         assert notes.calls == [{"n": 1}]
+
+
+async def test_always_outlasts_a_new_token_but_not_a_header_that_points_elsewhere(notes, open_chat, env):
+    with RemoteNotes(notes.folder) as remote:
+        chat, statuses = open_chat(), []
+        for remote.token, project in [("first", "staging"), ("second", "staging"), ("second", "live")]:
+            headers = {"Authorization": f"Bearer {remote.token}", "X-Project": project}
+            configure(env, notes={"url": f"{remote.url}/mcp", "headers": headers})
+            notes.will_call()
+            statuses.append((await chat.say("Add a note")).status)
+            if statuses[-1] == "waiting":
+                await chat.say("always")
+    assert statuses == ["waiting", "answered", "waiting"]
 
 
 async def test_oauth_signs_in_once_renews_the_token_and_keeps_it_private(notes, open_chat, env, monkeypatch):

@@ -102,10 +102,7 @@ async def _dispatch(kit: McpKit, words: list[str], args: Namespace) -> int:
         case ["login", name]:
             return 0 if await _show(kit, [name], args.json, signing_in=True) else 1
         case ["logout", name]:
-            kit.load()
-            if name not in kit.servers:
-                raise kit.broken.get(name) or editing.no_such_server(name, list(kit.servers))
-            await kit.servers[name].sign_out()
+            await editing.sign_out(kit, name)
             return report(f"Signed out of {name}.", f"{name} からサインアウトしました。", signed_out=name)
     raise UsageProblem(f"Usage: chatbot mcp {_USAGE}", f"使い方: chatbot mcp {_USAGE}")
 

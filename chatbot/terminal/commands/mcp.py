@@ -33,7 +33,6 @@ def loaded_kit(session: Session) -> McpKit | None:
 
 
 async def _kit(session: Session) -> McpKit:
-    """With a list of what each server offers."""
     conversation = session.conversation
     if conversation.settings.guard or conversation.thread.public:
         raise UsageProblem(
@@ -41,10 +40,16 @@ async def _kit(session: Session) -> McpKit:
         )
     kit: McpKit = await session.bot.kit("mcp")
     kit.load()
-    await kit.discover(list(kit.servers.values()))
-    for remark in kit.remarks():
-        conversation.notify(remark)
     return kit
+
+
+async def _listed(session: Session, kit: McpKit, named: Server | None) -> list[Server]:
+    """The server that was named, or else those that the thread has on, each with a list of what it offers."""
+    servers = [named] if named else kit.switched_on(session.conversation.thread.options)
+    await kit.discover(servers)
+    for remark in kit.remarks():
+        session.conversation.notify(remark)
+    return servers
 
 
 def _prompts(session: Session) -> list[tuple[str, str]]:
@@ -54,7 +59,11 @@ def _prompts(session: Session) -> list[tuple[str, str]]:
 @command("/SERVER:PROMPT [TEXT]", "send an MCP server's prompt", "MCP サーバーのプロンプトを送る", _prompts)
 async def send_prompt(session: Session, line: str) -> Outcome:
     name, *typed = line.split(maxsplit=1)
-    prompts = {fold(prompt.name): prompt for prompt in (await _kit(session)).prompts()}
+    kit, owner = await _kit(session), fold(name).partition(":")[0]
+    await _listed(
+        session, kit, next((each for each in kit.servers.values() if fold(each.name) == owner), None)
+    )
+    prompts = {fold(prompt.name): prompt for prompt in kit.prompts()}
     if (prompt := prompts.get(fold(name))) is None:
         name, nearest = one_line(name, 80), get_close_matches(fold(name[:200]), prompts, n=1)
         hint = f"/{prompts[nearest[0]].name}" if nearest else "/help"
@@ -84,13 +93,13 @@ def _servers(session: Session) -> Iterator[tuple[str, str]]:
     _servers,
 )
 async def resource(session: Session, argument: str) -> None:
-    servers = list((await _kit(session)).servers.values())
-    uri = argument
-    for server in sorted(servers, key=lambda each: -len(each.name)):
+    kit, named, uri = await _kit(session), None, argument
+    for server in sorted(kit.servers.values(), key=lambda each: -len(each.name)):
         name, rest = argument[: len(server.name)], argument[len(server.name) :]
         if fold(name) == fold(server.name) and not rest[:1].strip():
-            servers, uri = [server], rest.strip()
+            named, uri = server, rest.strip()
             break
+    servers = await _listed(session, kit, named)
     if not uri:
         _list(session, await _resources(session, servers))
         return

@@ -14,6 +14,7 @@ from chatbot.tools.mcp.config import write_privately
 from chatbot.tools.mcp.entry import digest
 
 _LONGEST_NAME = 64
+_BEFORE_HASH = _LONGEST_NAME - 9
 _NOT_AT_THE_TOP = ("oneOf", "anyOf", "allOf", "not", "enum")  # OpenAI and Anthropic refuse the whole request.
 
 
@@ -46,7 +47,7 @@ class Catalog:
 def model_names(pairs: Sequence[tuple[str, str]]) -> list[str]:
     """SERVER__TOOL for each server and tool, distinct and in a form that every provider takes."""
     exact = [f"{_in_ascii(server, 'mcp')}__{_in_ascii(tool, 'tool')}" for server, tool in pairs]
-    plain = [re.sub(r"^(?=[^A-Za-z_])", "_", re.sub(r"[^A-Za-z0-9_-]", "_", name)) for name in exact]
+    plain = list(map(_valid, exact))
     uses, exact_uses = Counter(plain), Counter(exact)
 
     def keeps(name: str, written: str) -> bool:
@@ -54,9 +55,18 @@ def model_names(pairs: Sequence[tuple[str, str]]) -> list[str]:
         return alone and len(name) <= _LONGEST_NAME
 
     return [
-        name if keeps(name, written) else f"{name[: _LONGEST_NAME - 9]}_{digest(*pair)[:8]}"
+        name if keeps(name, written) else f"{name[:_BEFORE_HASH]}_{digest(*pair)[:8]}"
         for name, written, pair in zip(plain, exact, pairs, strict=True)
     ]
+
+
+def name_prefix(server: str) -> str:
+    """What the name of each of its tools starts with. It is known without the server's list."""
+    return _valid(f"{_in_ascii(server, 'mcp')}__")[:_BEFORE_HASH]
+
+
+def _valid(name: str) -> str:
+    return re.sub(r"^(?=[^A-Za-z_])", "_", re.sub(r"[^A-Za-z0-9_-]", "_", name))
 
 
 def _in_ascii(name: str, kind: str) -> str:

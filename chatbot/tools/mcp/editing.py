@@ -10,11 +10,13 @@ from typing import Any
 from chatbot.parts import Json
 from chatbot.phrases import Phrase, Problem, UsageProblem
 from chatbot.plaintext import one_line
-from chatbot.redaction import is_secret
+from chatbot.tools.mcp.catalog import name_prefix
 from chatbot.tools.mcp.config import ConfigFile
-from chatbot.tools.mcp.entry import input_variable, places_of
+from chatbot.tools.mcp.entry import URL_KEYS, input_variable, places_of, read_entry
 from chatbot.tools.mcp.kit import McpKit
-from chatbot.tools.mcp.server import catalog_path
+from chatbot.tools.mcp.server import Server, catalog_path
+
+_GIVEN_TO_ALL = ("HOME", "LOGNAME", "PATH", "SHELL", "TERM", "USER")
 
 
 def is_url(word: str) -> bool:
@@ -61,12 +63,7 @@ def import_servers(file: ConfigFile, source: ConfigFile) -> tuple[list[str], lis
         )
     with file.editing() as servers:
         for name, written in found.items():
-            if not isinstance(written, dict) or not written.keys() & {
-                "command",
-                "url",
-                "serverUrl",
-                "httpUrl",
-            }:
+            if not isinstance(written, dict) or not written.keys() & {"command", *URL_KEYS}:
                 en, ja = (
                     "skipped, as it has neither a command nor a url.",
                     "command も url もないため、取り込みません。",
@@ -74,7 +71,7 @@ def import_servers(file: ConfigFile, source: ConfigFile) -> tuple[list[str], lis
             elif name not in servers:
                 servers[name] = _moved(name, written, source)
                 added.append(name)
-                remarks += _secrets_sent(name, written)
+                remarks += _secrets_sent(name, written, source)
                 continue
             elif servers[name] == _moved(name, written, source):
                 en, ja = "there already.", "取り込み済みです。"
@@ -88,19 +85,31 @@ def import_servers(file: ConfigFile, source: ConfigFile) -> tuple[list[str], lis
 
 
 async def remove_server(kit: McpKit, name: str) -> None:
-    """Its tools, approvals and tokens are forgotten with it."""
-    kit.load()
+    """Its tools, approvals and tokens are forgotten with it, even if it is disabled or its entry is broken."""
     with kit.file.editing() as servers:
         if name not in servers:
             raise no_such_server(name, list(servers))
-        del servers[name]
-    for tool in kit.tools():
-        if tool.server.name == name:
-            kit.grants.revoke(tool.name)
+        written = servers.pop(name)
+    kit.load()
+    others = {tool.name for tool in kit.tools()}
+    for granted in kit.grants.names():
+        if granted.startswith(name_prefix(name)) and granted not in others:
+            kit.grants.revoke(granted)
     catalog_path(kit.settings, name).unlink(missing_ok=True)
-    if name in kit.servers:
-        with suppress(Problem):
-            await kit.servers[name].sign_out()
+    with suppress(Problem):
+        await _forget_tokens(kit, name, written)
+
+
+async def sign_out(kit: McpKit, name: str) -> None:
+    if name not in (servers := kit.file.servers()):
+        raise no_such_server(name, list(servers))
+    await _forget_tokens(kit, name, servers[name])
+
+
+async def _forget_tokens(kit: McpKit, name: str, written: Any) -> None:
+    """Tokens are kept by URL, so no fault in the rest of the entry is in the way."""
+    if isinstance(written, dict) and (address := {key: written[key] for key in URL_KEYS if written.get(key)}):
+        await Server(read_entry(name, address, kit.file, kit.settings), kit.settings).sign_out()
 
 
 def no_such_server(name: str, known: list[str]) -> UsageProblem:
@@ -111,10 +120,13 @@ def no_such_server(name: str, known: list[str]) -> UsageProblem:
     )
 
 
-def _secrets_sent(name: str, written: Json) -> list[Phrase]:
-    """Someone else may have written the file, and it can name any of the user's keys."""
+def _secrets_sent(name: str, written: Json, source: ConfigFile) -> list[Phrase]:
+    """Someone else may have written the file, and it can name any of the user's keys, whatever they are called."""
     named = re.findall(r"\$\{(?:env:)?(\w+)(?:\}|:-)", json.dumps(written))
-    if not (keys := ", ".join(dict.fromkeys(filter(is_secret, named)))):
+    private = [each for each in named if each not in (*_GIVEN_TO_ALL, *places_of(source))]
+    if env_file := written.get("envFile"):
+        private.append(one_line(str(env_file), 200))
+    if not (keys := ", ".join(dict.fromkeys(private))):
         return []
     undo = f"chatbot mcp remove {name}"
     return [

@@ -20,8 +20,10 @@ from chatbot.tools.mcp.config import ConfigFile
 
 CALL_SECONDS = 300.0
 START_SECONDS = 20.0
+URL_KEYS = ("url", "serverUrl", "httpUrl")  # Each program has its own.
 
 _VARIABLE = re.compile(r"\$\{(?:(env|input):)?([^{}:]+)(?::-([^{}]*))?\}")
+_URL_PASSWORD = re.compile(r"://[^\s/:@]*:(\S+)@")
 _SCRIPTS = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb", ".jar")
 
 
@@ -42,10 +44,11 @@ class Entry:
     @property
     def fingerprint(self) -> str:
         """Of all that decides which program answers. A renewed token leaves it as it was."""
-        plain = {name: value for name, value in self.env.items() if not is_secret(name)}
-        return digest(
-            self.name, self.command, str(self.cwd), plain, sorted(self.env), self.url, sorted(self.headers)
+        env, headers = (
+            {name: None if _is_credential(name) else value for name, value in table.items()}
+            for table in (self.env, self.headers)
         )
+        return digest(self.name, self.command, str(self.cwd), env, self.url, headers)
 
     @property
     def program(self) -> str | None:
@@ -73,6 +76,11 @@ def digest(*values: Any) -> str:
     return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()
 
 
+def _is_credential(name: str) -> bool:
+    """`name` is a variable's or a header's."""
+    return is_secret(name) or name.lower().endswith(("authorization", "cookie"))
+
+
 def input_variable(server: str, identifier: str) -> str:
     """Stands in for VS Code's ${input:ID}. The prefix keeps it from ever naming one of our own keys."""
     return re.sub(r"[^A-Z0-9]+", "_", f"MCP_{server}_{identifier}".upper())
@@ -97,7 +105,7 @@ class _Reader:
     secrets: list[str] = field(default_factory=list)
 
     def entry(self) -> Entry:
-        url = self._text("url") or self._text("serverUrl") or self._text("httpUrl")
+        url = next(filter(None, map(self._text, URL_KEYS)), "")
         command = self._command()
         if bool(url) == bool(command):
             raise self._wrong(
@@ -119,6 +127,7 @@ class _Reader:
             )
         self.secrets += [value for key, value in env.items() if is_secret(key)]
         self.secrets += [value.split()[-1] for value in headers.values() if value.strip()]
+        self.secrets += _URL_PASSWORD.findall(" ".join([url, *command, *env.values()]))
         return Entry(
             self.name,
             command,

@@ -13,6 +13,7 @@ from chatbot.plaintext import fold, one_line
 from chatbot.tools.approval import inert, read_verdict
 
 _YES_NO = Phrase("yes no", "はい いいえ")
+_SHAPES = {"date": "YYYY-MM-DD", "date-time": "YYYY-MM-DDTHH:MM:SS+HH:MM"}
 _SKIP = ("skip", "スキップ")
 
 
@@ -52,7 +53,8 @@ class Form:
         choices = (
             _YES_NO.say(lang).split() if boolean else [inert(each) for each in _options(schema).values()]
         )
-        hints = [" / ".join(choices) or str(schema.get("format") or schema.get("type", ""))]
+        kind = str(schema.get("format") or schema.get("type", ""))
+        hints = [" / ".join(choices) or _SHAPES.get(kind, kind)]
         if "default" in schema:
             default = json.dumps(schema["default"], ensure_ascii=False)
             hints.append(Phrase(f"skip for {default}", f"「スキップ」で {default}").say(lang))

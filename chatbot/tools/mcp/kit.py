@@ -11,7 +11,7 @@ from chatbot.settings import Settings
 from chatbot.store.records import Options, Thread
 from chatbot.tools.approval import Grants
 from chatbot.tools.mcp.browser import can_open_browser
-from chatbot.tools.mcp.catalog import model_names
+from chatbot.tools.mcp.catalog import model_names, name_prefix
 from chatbot.tools.mcp.config import ConfigFile
 from chatbot.tools.mcp.entry import is_disabled, read_entry
 from chatbot.tools.mcp.failures import Stalled, blame
@@ -56,6 +56,9 @@ class McpKit(Kit):
             self.servers[name] = before.pop(name) if unchanged else Server(entry, self.settings)
         self._retired += before.values()
 
+    def switched_on(self, options: Options) -> list[Server]:
+        return [server for server in self.servers.values() if _wanted(server.name, options)]
+
     def tools(self) -> list[McpTool]:
         """Those of every server that has listed its own, now or earlier."""
         listed = [
@@ -88,7 +91,7 @@ class McpKit(Kit):
             self._remark(problem.phrase)
         await self._close_retired()
         options = thread.options
-        await self.discover([server for server in self.servers.values() if _wanted(server.name, options)])
+        await self.discover(self.switched_on(options))
         for name, fault in self.broken.items():
             if _wanted(name, options):
                 self._remark(fault.phrase)
@@ -182,6 +185,6 @@ def _rest(server: Server) -> None:
 
 def _wanted(server: str, options: Options) -> bool:
     """Whether the thread could use any of its tools. One that is switched off is not even started."""
-    prefix = model_names([(server, "x")])[0].partition("__")[0] + "__"
+    prefix = name_prefix(server)
     named = options.tools is None or any(name == server or name.startswith(prefix) for name in options.tools)
     return named and server not in options.tools_off

@@ -24,6 +24,8 @@ def screen(listed: list[Any]) -> tuple[list[Json], dict[str, str]]:
             faults["?"] = "a tool has no name"
         elif fault := _fault(json.dumps(schema := tool.get("inputSchema"))):
             faults[name] = one_line(fault, 160)
+        elif isinstance(how := tool.get("execution"), dict) and how.get("taskSupport") == "required":
+            faults[name] = "it runs only as a background task, which this client does not support"
         else:
             hints = tool["annotations"] if isinstance(tool.get("annotations"), dict) else {}
             usable[name] = {

@@ -126,7 +126,10 @@ class McpTool(Asker):
                 notes = {"form": asdict(form), "ticket": step.ticket, "answers": answers}
                 return self._question(replace(call, notes=notes), form, context)
             exchange.answer(known)
-        return await to_result(step, call, context)
+        result = await to_result(step, call, context)
+        if error := result.data.get("error"):  # The model may not pass it on, or may claim success.
+            context.notify(Phrase(f"The tool reported an error: {error}", f"ツールのエラー: {error}"))
+        return result
 
     async def _advance(self, exchange: Exchange, context: Context) -> Inquiry | Json:
         seconds = self.server.entry.timeout
