@@ -15,7 +15,7 @@ async def test_tools_are_switched_for_one_thread(notes, open_chat):
     assert list(notes.offered) == ["notes__add"]
     await chat.say("/tools off NOTES")
     await open_chat(chat.id).say("Hello")
-    assert notes.offered == {} and "read_result" not in json.dumps(notes.model.requests[-1].json)
+    assert notes.offered == {} and "continue_result" not in json.dumps(notes.model.requests[-1].json)
     await chat.say("/tools on notes__book")
     await chat.say("Hello")
     assert list(notes.offered) == ["notes__book"]
@@ -32,7 +32,7 @@ async def test_a_persona_names_its_servers_and_no_other_is_started(notes, open_c
     await chat.say("/persona clerk")
     assert "no-such-program" not in (await chat.say("Hello")).text_of("notice")
     sent = json.dumps(notes.model.requests[-1].json["tools"])
-    assert len(notes.offered) == 2 and "read_result" in sent and "get_weather" not in sent
+    assert len(notes.offered) == 2 and "continue_result" in sent and "get_weather" not in sent
     await chat.say("/tools on get_weather")
     await chat.say("/tools off notes__*")
     await chat.say("Hello")

@@ -205,7 +205,7 @@ async def test_a_huge_result_is_stored_whole_and_read_in_parts(notes, open_chat)
 
     chat = open_chat(chat.id, CHATBOT_CONTEXT_TOKENS="64000")
     assert whole in (await chat.say("/call")).text_of("notice") + "\n"
-    notes.model.script(Reply(calls=[("read_result", {"id": identifier, "start": int(start)})]))
+    notes.model.script(Reply(calls=[("continue_result", {"id": identifier, "start": int(start)})]))
     await chat.say("Read on")
     assert whole[int(start) :] in notes.told
 

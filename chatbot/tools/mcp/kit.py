@@ -16,7 +16,7 @@ from chatbot.tools.mcp.config import ConfigFile
 from chatbot.tools.mcp.entry import is_disabled, read_entry
 from chatbot.tools.mcp.failures import Stalled, blame
 from chatbot.tools.mcp.prompts import Prompt
-from chatbot.tools.mcp.results import READ_RESULT
+from chatbot.tools.mcp.results import CONTINUE_RESULT
 from chatbot.tools.mcp.server import Server
 from chatbot.tools.mcp.tool import McpTool
 
@@ -26,7 +26,7 @@ _STALE_SECONDS = 86_400
 
 class McpKit(Kit):
     name = "mcp"
-    tool_names = (READ_RESULT.name,)
+    tool_names = (CONTINUE_RESULT.name,)
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
@@ -100,7 +100,7 @@ class McpKit(Kit):
             return tools
         # Under a persona that names its tools, reading on is switched together with one of them.
         group = "" if options.tools is None else first.name if first.name in options.tools else first.group
-        return [*tools, replace(READ_RESULT, group=group)]
+        return [*tools, replace(CONTINUE_RESULT, group=group)]
 
     async def discover(self, servers: Sequence[Server]) -> None:
         """List the tools of those that never have. Each is waited for once, and after that tried in the background."""

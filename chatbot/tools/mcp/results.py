@@ -100,11 +100,11 @@ def _part(text: str, start: int, context: Context) -> str:
 def _excerpt(whole: File, text: str, start: int, context: Context) -> str:
     part = _part(text, start, context)
     end = start + len(part)
-    rest = f' To read on, call read_result with id "{whole.digest[:_ID_LENGTH]}" and start {end}.'
+    rest = f' For the rest, call continue_result with id "{whole.digest[:_ID_LENGTH]}" and start {end}.'
     return f"[Characters {start} to {end} of {len(text)}.{rest if end < len(text) else ''}]\n{part}"
 
 
-async def _read_result(call: ToolCall, context: Context) -> Result:
+async def _continue_result(call: ToolCall, context: Context) -> Result:
     wanted, start, sought = str(call.args.get("id")), call.args.get("start") or 0, call.args.get("find")
     results = (
         message for message in context.store.messages.back_from(context.head.id) if message.kind == "result"
@@ -123,10 +123,10 @@ async def _read_result(call: ToolCall, context: Context) -> Result:
     return Result(_excerpt(whole, text, max(start - 200, 0) if sought else start, context))
 
 
-READ_RESULT = Tool(
+CONTINUE_RESULT = Tool(
     Function(
-        "read_result",
-        "Read on in a long tool result that was cut short.",
+        "continue_result",  # Small models take a name with "read" in it for a way to read files.
+        "Only after a result says that it was cut short: get its next part.",
         {
             "type": "object",
             "properties": {
@@ -137,7 +137,7 @@ READ_RESULT = Tool(
             "required": ["id"],
         },
     ),
-    _read_result,
+    _continue_result,
     label=lambda _: Phrase("Reading on in a long result", "長い結果の続きを読み込み中"),
     repeatable=True,
 )
