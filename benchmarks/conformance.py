@@ -50,7 +50,7 @@ def entry_for(url: str, scenario: str, context: dict[str, Any]) -> dict[str, Any
             oauth |= {"grant": "client_credentials", "issuer": json.load(reply)["authorization_servers"][0]}
     if "cimd" in scenario:
         oauth["clientMetadataUrl"] = "https://conformance-test.local/client-metadata.json"
-    return {"url": url, "oauth": oauth}
+    return {"url": url, "oauth": oauth, "startTimeout": 80}  # On a busy machine, 20 s may pass in imports.
 
 
 def calls_for(body: dict[str, Any], context: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:

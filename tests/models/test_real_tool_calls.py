@@ -24,7 +24,7 @@ async def chat(open_chat, search):
 
 
 async def test_its_reasoning_streams_apart_from_the_answer(chat, open_chat):
-    chat = open_chat(**chat.env, CHATBOT_NO_TOOLS="true")
+    chat = open_chat(**chat.env | {"CHATBOT_NO_TOOLS": "true", "CHATBOT_MAX_TOKENS": "600"})
     events = await chat.say("What is 17+25? Think very briefly.")
     assert len(events.of("reasoning")) > 1
     assert "42" in events.text and "think>" not in events.text
