@@ -73,6 +73,22 @@ async def test_the_user_sees_a_tools_error_whatever_the_model_says(notes, open_c
     assert "Disk full" in events.text_of("notice") and "error: Disk full" in notes.told
 
 
+async def test_a_reply_that_cannot_be_read_leaves_the_outcome_unknown(notes, open_chat):
+    events = await call(open_chat(), notes, result={"content": [{"type": "video"}]})
+    assert "breaks the protocol, at content.0." in events.text_of("notice")
+    assert "is unknown" in events.text_of("notice") and "is unknown" in notes.told
+
+
+async def test_a_gateways_timeout_leaves_the_outcome_unknown(notes, open_chat, env):
+    with RemoteNotes(notes.folder) as remote:
+        configure(
+            env, notes={"url": f"{remote.url}/mcp", "headers": {"Authorization": f"Bearer {remote.token}"}}
+        )
+        remote.gateway_gives_up = True
+        await call(open_chat(), notes, n=1)
+    assert notes.calls == [{"n": 1}] and "HTTP 504" in notes.told and "is unknown" in notes.told
+
+
 async def test_a_server_gets_its_own_variables_and_not_our_keys_or_folder(notes, open_chat, monkeypatch, env):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     notes.configure(env={"A": "${FIRST}-${env:FIRST}", "B": "${NOT_SET:-plain}", "PORT": 80})

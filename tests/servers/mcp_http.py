@@ -13,6 +13,7 @@ class RemoteNotes(LoopbackServer):
         self.notes = Notes(folder)
         self.token = secrets.token_hex(16)
         self.grants = []
+        self.gateway_gives_up = False  # On each call, once it has run.
 
     def handle(self, request):
         match request.path:
@@ -43,4 +44,7 @@ class RemoteNotes(LoopbackServer):
             return Reply("", 401, {"WWW-Authenticate": "Bearer"})
         if request.method != "POST":
             return Reply("", 405)
-        return Reply(self.notes.answer(request.json)) if "id" in request.json else Reply("", 202)
+        reply = Reply(self.notes.answer(request.json)) if "id" in request.json else Reply("", 202)
+        return (
+            Reply("", 504) if self.gateway_gives_up and request.json.get("method") == "tools/call" else reply
+        )

@@ -18,6 +18,7 @@ from mcp.client.sse import sse_client
 from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.exceptions import ConnectionClosedError, RequestTimeoutError, SessionNotFoundError
 from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS
+from pydantic import ValidationError
 
 from chatbot.parts import Json
 from chatbot.phrases import Phrase, Problem
@@ -26,7 +27,7 @@ from chatbot.redaction import redact, without
 from chatbot.settings import Settings
 from chatbot.tools.mcp.catalog import Catalog
 from chatbot.tools.mcp.entry import Entry
-from chatbot.tools.mcp.failures import Lost, Stalled
+from chatbot.tools.mcp.failures import InDoubt, Lost, Stalled
 from chatbot.tools.mcp.oauth import ShowUrl, SignIn
 from chatbot.tools.mcp.screening import screen
 from chatbot.version import __version__
@@ -244,9 +245,14 @@ class Connection:
             status, check = self._status, "headers" if self._status in (401, 403) else "url"
             advice = Phrase(f' Check "{check}" in mcp.json.', f"mcp.json の {check} を確認してください。")
             advice = advice if status < 429 else Phrase("", "")
-            return Problem(
+            return (InDoubt if status >= 500 else Problem)(  # A gateway may give up while the call runs on.
                 f"It answered HTTP {status} ({said}).{advice.en}",
                 f"HTTP {status} が返りました（{said}）。{advice.ja}",
+            )
+        if isinstance(error, ValidationError):
+            part = one_line(".".join(map(str, error.errors()[0]["loc"][:2])) or error.title, 60)
+            return InDoubt(
+                f"Its reply breaks the protocol, at {part}.", f"応答の {part} がプロトコルに従っていません。"
             )
         return Problem(f"It gave an error: {said}", f"エラーが返りました: {said}")
 

@@ -3,7 +3,11 @@
 from chatbot.phrases import Problem
 
 
-class Lost(Problem):
+class InDoubt(Problem):
+    """Nothing tells whether the server carried out the request."""
+
+
+class Lost(InDoubt):
     """The connection is gone, so the next request needs a new one."""
 
 

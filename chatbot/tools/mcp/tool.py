@@ -15,7 +15,7 @@ from chatbot.tools.approval import Approval, Grants, inert, read_verdict
 from chatbot.tools.mcp.catalog import model_schema
 from chatbot.tools.mcp.entry import digest
 from chatbot.tools.mcp.exchange import Exchange, Inquiry
-from chatbot.tools.mcp.failures import Lost, blame
+from chatbot.tools.mcp.failures import InDoubt, blame
 from chatbot.tools.mcp.form import Form
 from chatbot.tools.mcp.results import to_result
 from chatbot.tools.mcp.server import Server
@@ -143,8 +143,8 @@ class McpTool(Asker):
                 f'It did not finish in {seconds:g} seconds. If it needs longer, set "timeout" in mcp.json. {_UNKNOWN.en}',
                 f"{seconds:g} 秒以内に終わりませんでした。mcp.json の timeout で延ばせます。{_UNKNOWN.ja}",
             )
-        except Lost as lost:
-            problem = Problem(f"{lost.phrase.en}\n{_UNKNOWN.en}", f"{lost.phrase.ja}\n{_UNKNOWN.ja}")
+        except InDoubt as doubt:
+            problem = Problem(f"{doubt.phrase.en}\n{_UNKNOWN.en}", f"{doubt.phrase.ja}\n{_UNKNOWN.ja}")
         except Problem as refused:
             problem = refused
         raise blame(self.server.name, problem)
