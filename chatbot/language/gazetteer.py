@@ -71,7 +71,7 @@ _JAPANESE_NON_NAMES = any_of("""
     ピクニック キャンプ ゴルフ テニス サッカー 野球 ハイキング ジョギング ランニング ドライブ デート イベント
     パーティー? ライブ コンサート レッスン テレビ ドラマ ゲーム フライト チェック.* バイト アポ ショー 結婚式 授業 祭
     バーベキュー サイクリング 自転車 車 電車 運転 芝生? 窓 名前 趣味 年齢 理由 意味 調子 元気 宿題 質問 答 問題 値段
-    料理 英語 日本語 了解 不明 未定 内緒 秘密 適当 無理 場合 ニュース ヘルプ テスト キャンセル オーケー
+    料理 英語 日本語 了解 不明 未定 内緒 秘密 適当 無理 場合 ニュース ヘルプ テスト キャンセル オーケー ヘイ
 """)
 _JAPANESE_SUFFIX = (
     r".{1,}[都道府県市区町村郡州島]|.{2,}(?:駅|空港|地方|[山湖]|温泉|高原)|関[東西]|東[北海]|北陸|近畿|四国"
@@ -81,7 +81,7 @@ _JAPANESE_SUFFIX = (
 # The tables have these, but they are more often a word or a person.
 _DOUBTFUL = _names("""
     us la male turkey jersey nice chad jordan douglas helena pierre victoria sofia regina madison jackson lincoln
-    florence augusta olympia toyota suzuka hitachi kawasaki saga soka fuji 中央 大和 太田 上田 市川 中野 小山 足立 ピア マリ
+    florence augusta olympia toyota suzuka hitachi kawasaki saga soka fuji 中央 大和 太田 上田 市川 中野 小山 足立 ピア マリ 大分
 """)
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from chatbot.language.dates import TURN, is_past
 from chatbot.language.gazetteer import ENGLISH_NON_NAMES
 from chatbot.language.meaning import Slot
-from chatbot.language.names import TRAVEL, Name
+from chatbot.language.names import TRAVEL, Name, is_known
 from chatbot.language.patterns import has
 from chatbot.language.places import says_there
 from chatbot.language.sentence import Sentence
@@ -33,7 +33,7 @@ _DENIED_AFTER = (
 )
 _CORRECTION = r"\b(?:scratch that|i meant?|make (?:that|it)|sorry|no|wait|actually|oops)\b|いや|ごめん|やっぱ|間違|もとい|訂正"
 _ORIGIN_BEFORE, _ORIGIN_AFTER = (
-    r"\b(?:from|out of|leav(?:e|ing)|live in) $",
+    r"\b(?:from|out of|leav\w+|depart\w*|live in) $",
     r"^(?:から|[を]?[#@の]*[出発]|に住|在住)",
 )
 _GONE_BY = "today|yesterday|last|ago|今日|[昨先前]|きのう|おととい"
@@ -41,6 +41,7 @@ _CLAUSE_END = r"[.,;!?。、] ?|\bbut\b|けど"
 _CALLED_OFF = r"\b(?:not|cancel+ed|skip\w*|instead)\b|n't|'s off\W*$|(?<!が)な[いく]|中止|やめ|キャンセル"
 # What makes the place of an aside the place of the question.
 _BOUND_FOR = rf"[@#]|\b(?:to|in|at|for|visiting|mean|doing)\b|{TRAVEL}|[行着来泊帰]|に[い居]|で"
+_OF_PEOPLE = ("see", "say", "says", "think", "tell", "know")  # Elsewhere they only frame a question.
 
 
 class Mention(NamedTuple):
@@ -95,12 +96,18 @@ def taken_back(sentence: Sentence, said: list[Mention]) -> tuple[list[tuple[int,
         repeated = any(m != mention and _words(sentence, m) == _words(sentence, mention) for m in said)
         dropped.update(replaced or [mention])
         excepted = has("except|other than|apart|以外", (before or after or [""])[0])
-        bare += [] if (replaced and not excepted) or repeated else [mention]
+        settled = mention in replaced if mention.slot == "place" else replaced
+        bare += [] if (settled and not excepted) or repeated else [mention]
         spans.append(before.span() if before else (mention.end, mention.end + len(after[0] if after else "")))
     for turn in re.finditer(f"{_CORRECTION}|{TURN}", rest, re.ASCII):
         later = [m for m in said if m.start >= turn.end() and m not in dropped]
         if has(r"\b(?:than|too|compared?|as)\b|より|[@#]も|比べ", rest[turn.end() :]):
             continue
+        clause, *others = re.split(TURN, rest[turn.end() :], flags=re.ASCII)
+        aside = [m for m in later if m.start < turn.end() + len(clause)]
+        asks_later = has(WEATHER_WORD, " ".join(others)) and not has(WEATHER_WORD, clause)
+        if asks_later and not has(_CORRECTION, turn[0]) and all(m.slot != "place" for m in aside):
+            later = later[len(aside) :]  # "Free tomorrow but working Friday" does not say which is meant.
         history = is_past(sentence.text[: turn.start()]) and not is_past(sentence.text)
         for earlier in (m for m in said if m.end <= turn.start()):
             if any(_rival(sentence, earlier, other) for other in later) or (
@@ -157,13 +164,30 @@ def is_in_passing(sentence: Sentence, place: Mention, alone: bool) -> bool:
     says_more = content_words(before[start:] + " " + after[: end - place.end])
     if aside and says_more and not (has(_BOUND_FOR, clause) or says_there(sentence.text)):
         return True
-    # With nothing to mark it as a place, it may belong to the word beside it: "Sydney asked", 横浜ファン.
-    words = re.sub(f"{WEATHER_WORD}|{TRAVEL}|[行着来泊周付方]|[市都府県]内", " ", after, flags=re.ASCII)
-    beside = re.findall(r"([a-z]+ed) $", before) + re.findall(r"^ ([a-z]+(?:ed|s))\b|$", words)[:1]
-    marked = has(r"\b(?:in|to|for|at|near|of) $", before)
-    return has("^[一-鿿ァ-ー]{2}", words) or (
-        not marked and any(w and w not in ENGLISH_NON_NAMES for w in beside)
+    return _is_part_of_a_phrase(sentence, place, aside)
+
+
+def _is_part_of_a_phrase(sentence: Sentence, place: Mention, aside: bool) -> bool:
+    """An unread word that touches a name may make something else of it: "Kobe beef", "north of Osaka", 大阪の隣."""
+    before, after = (
+        re.sub(
+            f"{WEATHER_WORD}|{ANY_UNIT}|{TRAVEL}|[行着来泊周付方発辺]|[市都府県]?内|[何外]",
+            "*",
+            side,
+            flags=re.ASCII,
+        )
+        for side in (sentence.rest[: place.start], sentence.rest[place.end :])
     )
+    if not is_known(sentence, Name(*place[:2])) and has("^[、暑寒暖涼]", sentence.rest[place.end :]):
+        return True  # It stands where a form of address or an adverb would.
+    if has(r"^[一-鿿ァ-ー](?!\*)" if aside else r"^の?[一-鿿ァ-ー]++(?![*な])", after):
+        return True
+    if has(r"\b(?:(?:next|close) to|outside(?: of)?|[a-z]+(?<!city) of) $", before):
+        return not aside
+    if has(r"\b(?:in|to|for|at|near|of|visiting) $", before):
+        return False
+    beside = re.findall(r"([a-z']+) $", before) + re.findall(r"^ ([a-z']+)", after)
+    return not after.startswith(" *") and any(w in _OF_PEOPLE or w not in ENGLISH_NON_NAMES for w in beside)
 
 
 def _replaced(sentence: Sentence, said: list[Mention], mention: Mention, onwards: bool) -> list[Mention]:
@@ -204,7 +228,10 @@ def clauses(sentence: Sentence, said: list[Mention]) -> list[list[Mention]]:
         if any(m.slot == slot or (slot == "day" and is_now(sentence, m)) for m in groups[index]):
             return []
         lenders = [*groups[:index][::-1], *groups[index + 1 :]]
-        offers = ([m for m in group if m.slot == slot and not is_now(sentence, m)] for group in lenders)
+        dated = any(m.slot == "day" for m in said)
+        offers = (
+            [m for m in each if m.slot == slot and not (dated and is_now(sentence, m))] for each in lenders
+        )
         return next(filter(None, offers), [])
 
     return [
@@ -215,4 +242,9 @@ def clauses(sentence: Sentence, said: list[Mention]) -> list[list[Mention]]:
 
 def are_listed(sentence: Sentence, same_slot: list[Mention]) -> bool:
     """Whether all are asked about, as in "Tokyo and Osaka", and not just in the same sentence."""
-    return all(has(_LISTED, _gap(sentence, one, other)) for one, other in pairwise(same_slot))
+    gaps = [_gap(sentence, one, other) for one, other in pairwise(same_slot)]
+    # Of "an exam on Thursday and a match on Saturday", the question's own words may pick one.
+    rest = re.sub(WEATHER_WORD, lambda word: " " * len(word[0]), sentence.rest, flags=re.ASCII)
+    _, *question = re.split(TURN, rest[same_slot[-1].end :], flags=re.ASCII) if gaps else [""]
+    picks = content_words(" ".join(question)) and any(map(content_words, gaps))
+    return not picks and all(has(_LISTED, gap) for gap in gaps)

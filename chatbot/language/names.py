@@ -164,13 +164,18 @@ def without(sentence: Sentence, names: list[Name]) -> str:
 
 
 def narrowest(sentence: Sentence, names: list[Name]) -> list[Name]:
-    """Of 北海道の札幌 and "Shibuya in Tokyo", only the place that lies within the other."""
-    wider = {
-        one if gap == "の" else other
-        for one, other in pairwise(names)
-        if (gap := sentence.rest[one.end : other.start]) in ("の", " in ")
-    }
-    return [name for name in names if name not in wider]
+    """北海道の札幌 is one place. Of 群馬の草津 and "Paris in Texas", the region picks among namesakes, and so stays."""
+    table, kept = gazetteer.table(), names[:1]
+    for name in names[1:]:
+        gap = sentence.rest[kept[-1].end : name.start]
+        if gap not in ("の", " in "):
+            kept.append(name)
+            continue
+        wide, narrow = (kept[-1], name) if gap == "の" else (name, kept[-1])
+        is_region = sentence.rest[wide.start : wide.end] in table.names - table.towns
+        picks = is_region and not (gap == "の" and sentence.rest[name.start : name.end] in table.names)
+        kept[-1] = Name(kept[-1].start, name.end) if picks else narrow
+    return kept
 
 
 def quote_all(sentence: Sentence, names: list[Name]) -> tuple[str, ...]:
@@ -178,7 +183,8 @@ def quote_all(sentence: Sentence, names: list[Name]) -> tuple[str, ...]:
 
 
 def quote_place(sentence: Sentence, name: Name) -> str:
-    return HOME if has(f"^(?:{AT_HOME})$", sentence.rest[name.start : name.end]) else sentence.quote(*name)
+    at_home = has(f"^(?:{AT_HOME})$", sentence.rest[name.start : name.end])
+    return HOME if at_home else re.sub("(?i) in ", ", ", sentence.quote(*name))
 
 
 def is_known(sentence: Sentence, name: Name) -> bool:

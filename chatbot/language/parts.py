@@ -50,8 +50,13 @@ def pair_up(
         if nows and days and whens[0].date != now.date():
             rivals.append(Unread("day", "", (nows[0], _words(sentence, days[0]))))
         rivals += [Unread("day", _words(sentence, day)) for day in days if read([day], None).loose]
-        whens = whens if compares else _joined(whens)
         names: list[str | None] = [_words(sentence, m) for m in places]
+        if len(names) > 1 and has(r"\brespectively\b|それぞれ[、 ]?[@#]", sentence.rest):
+            each = [replace(when, times=(time,)) for when in whens[:1] for time in when.times]
+            if len(each := whens if len(whens) > 1 else each) == len(names):
+                parts += map(Part, names, each, strict=True)
+                continue
+        whens = whens if compares else _joined(whens)
         parts += [Part(name, when) for name in names or [None] for when in whens]
     places = [m for m in said if m.slot == "place"]
     named = tuple(dict.fromkeys(_words(sentence, m) for m in places))

@@ -113,6 +113,9 @@ class _Message:
         parts, doubts = pair_up(
             sentence, mentions(sentence, names), self.take, self.now, bool(comparison) and not scans
         )
+        beyond = weather_words.no_data(sentence)
+        if scans and not (past or beyond) and weather_words.has_threshold(words):
+            beyond, topic = sentence.written.rstrip("?。"), None
         if scans:
             other = today + dt.timedelta(days=-13 if past else 6)
             week = When(min(today, other), max(today, other))
@@ -139,7 +142,7 @@ class _Message:
             past=past,
             units=self.units,
             comparison=comparison,
-            beyond=weather_words.no_data(sentence),
+            beyond=beyond,
         )
 
     def as_date(self, topic: DateTopic) -> Reading:
@@ -161,6 +164,8 @@ class _Message:
         left = without(sentence, self.names)
         left = left.replace("before", "until ") if topic == "days" else left
         doubts = [*self.doubts, *unread(sentence, left, set())]
+        if not doubts and when.date and (count := re.search(r"\d+[^\d@,.、。]{0,8}@+", left)):
+            doubts.append(Unread("day", sentence.quote(*count.span())))  # 2つ先の金曜
         days = [mention for mention in mentions(sentence, []) if mention.slot == "day"]
         if when.end_date and topic in ("date", "weekday") and (when.loose or not are_listed(sentence, days)):
             doubts.append(Unread("day", sentence.quote(days[0].start, days[-1].end)))

@@ -173,6 +173,8 @@ def take_times(sentence: Sentence, *, bare_numbers: bool = False) -> When:
             return When(times=("00:00",), until=_closing(min(hours_of[1], 24) * 60))
         if has(_FROM, _shape(hours)) and named[0][1] != "night":
             return When(times=(_written(hours_of[0] * 60),), until="24:00")
+    if open_half and read[-1].minutes < read[0].minutes:
+        read[1] = read[1]._replace(minutes=read[1].minutes + _HALF_DAY)  # "Out at 8 and back at 6."
     found = sorted(named + [(clock.match.start(), _written(clock.minutes)) for clock in read])
     if (
         len(found) == 2

@@ -27,6 +27,7 @@ _ALWAYS: tuple[tuple[Slot, str], ...] = (
             rf"|{_MOVED} @+ to @+|@+から@+に(?!かけ)|\b(?:after|before) @+(?![@ ]*(?:at )?#)|@+の(?:次|前|後|あと)"
             r"|@+の[春夏秋冬]|@+[月火水木金](?![一-鿿])"),
     ("time", rf"{_MOVED} #+ to #+|#+から#+に(?!かけ)|{OTHERS_TIME}|\d+ hours?|\d時間"
+             r"|\bpm\b|(?<!\bi )\bam(?= *(?:[,.?!]|$|not\b))"
              r"|(?<![\d.-])(?<!above )(?<!below )(?<!over )(?<!under )(?<!than )"
              r"\d[\d:]*(?=[,?!.。]|$| (?:in|on|at|or) | ?[@#]|時)"),
     ("place", r"\b(?:every|any|some|else)where\b|\bcities\b|どこ[かがで?]|どこ$|全国|各地"),

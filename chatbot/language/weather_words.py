@@ -216,6 +216,11 @@ def searches(sentence: Sentence) -> bool:
     )
 
 
+def has_threshold(without_places: str) -> bool:
+    """The day that passes a figure is not the day with the highest or the lowest."""
+    return has(r"\d(?!番)|\b(?:freez|frost|ic[ey])|[氷凍霜]|真[夏冬]日|猛暑日|熱帯夜", without_places)
+
+
 def denied_topics(sentence: Sentence) -> list[tuple[int, int]]:
     """The 雨 of 雨じゃなくて風."""
     pattern = r"[雨雪風傘]じゃなくて?|(?:気温|湿度)(?:じゃ|では)なくて?|\bnot (?:the )?(?:rain|snow|wind|temperature)(?=,| but)"

@@ -8,6 +8,8 @@ from chatbot.engine.typed import function_of, typed_tool
 from chatbot.language.meaning import HERE, HOME
 from chatbot.language.places import home_place, says_lives
 from chatbot.language.reading import read
+from chatbot.language.sentence import Sentence
+from chatbot.language.weather_words import no_data
 from chatbot.parts import Question, ToolCall
 from chatbot.phrases import Phrase
 from chatbot.plaintext import one_line
@@ -90,7 +92,12 @@ class WeatherKit(Kit):
 
 
 def cannot_give(words: str, of_weather: bool) -> Phrase:
-    words = one_line(words, 60)
+    lacks_data, words = no_data(Sentence(words)), one_line(words, 60)
+    if of_weather and not lacks_data:
+        return Phrase(
+            f'I cannot work out "{words}". I can search the forecast for rain, snow and sunshine.',
+            f"「{words}」は調べられません。予報から探せるのは、次の雨、雪、晴れです。",
+        )
     if of_weather:
         return Phrase(
             f'I have no data on "{words}". I can give the sky, temperature, rain, snow, wind, humidity and UV.',

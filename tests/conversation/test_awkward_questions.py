@@ -39,6 +39,22 @@ def fetched(events):
         ("週末の大阪旅行、天気どう？", "大阪市 01-09..01-10 all_day"),
         ("きょうとのてんき | 今", "京都市 01-06 now"),
         ("weather on thrusday at 3pm | yes", "Tokyo 01-07 15:00"),
+        (
+            "weather in Kyoto and Nara on Saturday and Sunday respectively | noon",
+            "Kyoto 01-09 12:00 + Nara 01-10 12:00",
+        ),
+        ("京都と奈良、それぞれ12時と15時の天気", "京都市 01-06 12:00 + 奈良市 01-06 15:00"),
+        ("札幌って今ここより寒い？", "札幌市 01-06 now + 東京 01-06 now"),
+        ("群馬の草津の今の天気", "草津町 01-06 now"),
+        ("weather now in Paris in Texas", "Paris 01-05 now"),
+        ("明日の昼の大阪市内の天気", "大阪市 01-07 12:00"),
+        ("大分の今の天気", "大分市 01-06 now"),
+        ("I leave at 8 and get back at 6 tomorrow, umbrella?", "Tokyo 01-07 08:00 + Tokyo 01-07 18:00"),
+        ("I'm going to Sendai on Friday | will it rain at noon? | Friday | yes", "Sendai 01-08 12:00"),
+        ("I'm going to Sendai on Friday | weather now?", "Tokyo 01-06 now"),
+        ("will it rain at 6am today? | tomorrow", "Tokyo 01-07 06:00"),
+        ("will it rain at 6am today? | today", "Tokyo 01-06 06:00"),
+        ("weather at 6am today", "Tokyo 01-06 06:00"),
         ("3連休の天気は？", "東京 01-09..01-11 all_day"),
         ("年末の天気どうだった？", "東京 12-29..12-31 all_day"),
         ("あさっての次の日の15時の天気", "東京 01-09 15:00"),
@@ -169,6 +185,32 @@ async def test_what_was_asked_is_answered(chat, lines, words):
 )
 async def test_the_question_back_names_the_words(chat, line, words):
     assert words in (await chat.say(line)).text_of("question")
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("Paris Hilton said it will rain tomorrow at noon", '"Paris"'),
+        ("going to see Chicago tomorrow at 7pm, need an umbrella?", '"Chicago"'),
+        ("weather north of Osaka tomorrow at noon", '"Osaka"'),
+        ("I'm not in Tokyo this week, weather tomorrow at noon?", 'Not "Tokyo"'),
+        ("大分寒いけど今何度？", "「大分」"),
+        ("大阪の隣の県の明日12時の天気", "「大阪」"),
+        ("宮崎駿の映画を見に行くけど今夜雨降る？", "「宮崎」"),
+        ("weather tomorrow at 3, am not pm", '"am"'),
+        ("I'm free tomorrow but working Friday, will it be sunny at noon on my day off", "tomorrow or Friday"),
+        ("An exam on Thursday and a match on Saturday. Will it rain at noon for the match?", "Thursday or Saturday"),
+        ("2つ先の金曜は何日？", "「2つ先の金曜」"),
+    ],
+)  # fmt: skip
+async def test_unread_words_put_what_they_touch_in_doubt(chat, line, words):
+    assert words in (await chat.say(line)).text_of("question")
+
+
+@pytest.mark.parametrize("line", ["when will it next freeze?", "次に氷点下になるのはいつ？"])
+async def test_a_search_for_a_temperature_is_declined(chat, weather, line):
+    assert re.search("rain, snow and sunshine|雨、雪、晴れ", (await chat.say(line)).text)
+    assert not weather.requests
 
 
 @pytest.mark.parametrize(("line", "first"), [("weather tomorrow", "morning"), ("weather today", "now")])

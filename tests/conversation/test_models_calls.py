@@ -137,6 +137,16 @@ async def test_what_is_not_given_comes_from_the_user_and_the_model_is_told(
     assert "It ran with" in model.prompts[-1][-1]["content"]
 
 
+@pytest.mark.parametrize(
+    "line", ["We just landed in Kyoto. What's the weather now?", "京都に着いた。今の天気は？"]
+)
+async def test_home_does_not_stand_in_for_a_place_of_an_earlier_sentence(model, open_chat, line):
+    chat = open_chat(CHATBOT_LOCATION="Tokyo")
+    model.script(calls(time="now"))
+    assert (await chat.say(line)).status == "waiting"
+    assert forecasts(await chat.say("yes")) in (now_in("Ky"), now_in("京都"))
+
+
 async def test_a_date_that_is_no_date_never_becomes_today(model, open_chat):
     model.script(calls(place="Tokyo", date="exam day", time="09:00"))
     assert (await open_chat().say("How will it be for the exam?")).status == "waiting"

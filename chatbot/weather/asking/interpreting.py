@@ -14,7 +14,7 @@ from chatbot.language.when import open_offset
 from chatbot.parts import ToolResult
 from chatbot.store.records import Message
 from chatbot.weather.asking.lookup import DATES, WEATHER, Lookup, distinct
-from chatbot.weather.asking.subjects import borrowed
+from chatbot.weather.asking.subjects import borrowed, in_its_setting
 from chatbot.weather.forecast.spells import SPELLS
 
 _MESSAGES_SEARCHED = 40
@@ -45,6 +45,8 @@ def interpret(context: Context, clauses: str | None = None) -> tuple[Reading, li
     lookups = [each.doubting(*doubts) for each in amended(earlier, reading, text, now)]
     if not reading.places and says_here(text):
         lookups = [replace(each, place=HERE if each.tool == WEATHER else None) for each in lookups]
+    if turn and not any(message.result for message in turn):
+        lookups = [in_its_setting(each, turn[0].content, now) for each in lookups]
     if reading.comparison:  # Nobody is asked at what hour one day is warmer than another.
         if len(lookups) == 1 and not (reading.places or lookups[0].end_date):  # "Which is warmer?"
             rivals = [each for each in lookups_run(older) if each.tool == WEATHER]

@@ -20,6 +20,7 @@ from chatbot.weather.services.places import Place
 
 _EITHER_HALF = range(6, 10)  # Hours that people plan for in the morning and the evening alike.
 _SMALL_HOURS = 4
+_FUTURE = r"\b(?:will|won't|going to|gonna|should|need)\b|'ll\b|[降ふないれ要]る|ります|そう|でしょう|必要"
 _JUST_PASSED = 3  # Hours within which a time that has passed may well be the one meant.
 
 
@@ -128,6 +129,8 @@ def _with_hour(lookup: Lookup, now: dt.datetime) -> Lookup:
             if start > clock and not lookup.date:
                 return replace(lookup, unsettled=True).doubting(_which_day(today - DAY, today))
             late = late if late and _bounds(late)[0] <= clock else None
+        elif lookup.date and _bounds(late or early)[1] + 1 <= clock and _looks_ahead(lookup, now):
+            return replace(lookup, unsettled=True).doubting(_which_day(today, today + DAY))
         elif end < clock and late and (_bounds(late)[1] >= clock or lookup.date):
             return _from_now(lookup.at(late), now)
         elif lookup.time == "night" and clock < _SMALL_HOURS:  # Tonight is the night under way.
@@ -152,6 +155,12 @@ def _with_hour(lookup: Lookup, now: dt.datetime) -> Lookup:
 def _says_tomorrow(lookup: Lookup, now: dt.datetime) -> bool:
     """Before bed, "tomorrow morning" is often the one about to come. A reply has no time in it, and so stands."""
     return has("tomorrow|明日|あした", Sentence(lookup.said).text) and bool(read_when(lookup.said, now).times)
+
+
+def _looks_ahead(lookup: Lookup, now: dt.datetime) -> bool:
+    """Of "will it rain at 3 today?", but not of "the weather at 3 today", which may look back."""
+    when = read_when(lookup.said, now)
+    return bool(when.times) and not when.any_week and has(_FUTURE, Sentence(lookup.said).text)
 
 
 def _bounds(hours: str) -> tuple[float, float]:

@@ -5,10 +5,12 @@ import re
 
 from chatbot.language.meaning import Intent, Reading, Unread
 from chatbot.language.patterns import has
-from chatbot.language.places import says_then, says_there
-from chatbot.language.reading import read
+from chatbot.language.places import home_place, places_named, says_then, says_there
+from chatbot.language.reading import read, read_when
+from chatbot.language.replies import is_new_request
 from chatbot.language.sentence import LONGEST
 from chatbot.plaintext import fold
+from chatbot.weather.asking.lookup import WEATHER, Lookup
 
 # The stop of "St. Louis" or "Sept. 9" ends nothing.
 _BOUNDARY = (
@@ -45,6 +47,20 @@ def borrowed(reading: Reading, text: str, now: dt.datetime) -> list[Unread]:
         days = dict.fromkeys(map(str, (reading.when.date, own.when.date or now.date())))
         doubts += [Unread("day", "", tuple(days))] if len(days) > 1 else []
     return doubts
+
+
+def in_its_setting(lookup: Lookup, text: str, now: dt.datetime) -> Lookup:
+    """After "I'm off to Sendai on Friday", neither home nor today goes without saying."""
+    clauses = re.split(_BOUNDARY, text) if len(text) <= LONGEST else []
+    said = " ".join(each for each in clauses if not (is_new_request(each) or home_place(each)))
+    day, asked = read_when(said, now).date, now.date() if lookup.time == "now" else lookup.date
+    if lookup.tool != WEATHER or (day and (day < now.date() or asked not in (None, day))):
+        return lookup
+    if not (lookup.place or lookup.withheld) and (places := places_named(said)):
+        lookup = lookup.doubting(Unread("place", "", tuple(places)))
+    if day and not asked and day != now.date():
+        lookup = lookup.doubting(Unread("day", "", (str(day), str(now.date()))))
+    return lookup
 
 
 def _clauses(text: str, now: dt.datetime) -> list[tuple[str, Reading]]:

@@ -14,7 +14,7 @@ from chatbot.plaintext import fold
 from chatbot.weather.arguments import as_meant
 from chatbot.weather.asking.interpreting import interpret, lookups_run
 from chatbot.weather.asking.lookup import WEATHER, Lookup, distinct
-from chatbot.weather.asking.subjects import words_about
+from chatbot.weather.asking.subjects import in_its_setting, words_about
 from chatbot.weather.forecast.spells import SPELLS
 from chatbot.weather.services.gazetteer import is_town
 from chatbot.weather.services.japan import same_place, spellings
@@ -59,6 +59,8 @@ class _Message:
             lookup = self._without_its_words(lookup)
         matching = [each for each in own if _agree(each, lookup)] or own
         filled = [_filled(lookup, each) for each in matching] or [lookup]
+        if not self.reading.whole:
+            filled = [in_its_setting(each, self.text, self.context.settings.now()) for each in filled]
         return [_filled(each, *self.replied) if self.replied and each.lacks_time else each for each in filled]
 
     def _own(self, tool: str) -> list[Lookup]:
