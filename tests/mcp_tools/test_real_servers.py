@@ -76,7 +76,7 @@ async def test_a_real_model_finishes_a_task(project, open_chat, env):
         CHATBOT_MAX_TOKENS="200",
         CHATBOT_TEMPERATURE="0",
     )
-    events = await chat.say("Read the file door.txt and tell me the door code.")
+    events = await chat.say(f"Read the file {project / 'door.txt'} and tell me the door code.")
     assert asks(events) == "approval" and "door.txt" in events.text_of("question")
     events = await chat.say("yes")
     assert events.status == "answered" and "481-926" in events.text, chat.shown
