@@ -241,4 +241,5 @@ def test_the_product_agrees_with_a_simple_model_of_the_tree(database, model, env
         "phases": [Phase.generate],  # Shrinking a failure takes five minutes.
         "suppress_health_check": list(HealthCheck),
     }
-    run_state_machine_as_test(Machine, settings=settings(max_examples=25, stateful_step_count=40, **options))
+    examples = 25 if database.kind == "sqlite" else 8  # The logic is shared, and making a database is slow.
+    run_state_machine_as_test(Machine, settings=settings(max_examples=examples, stateful_step_count=40, **options))

@@ -61,6 +61,8 @@ def test_a_threads_model_beats_the_setting():
     ],
 )
 def test_half_a_configuration_names_what_is_missing(env, missing):
+    if env is WATSONX and missing == "CHATBOT_MODEL":
+        pytest.importorskip("langchain_ibm")  # Or else its absence is named first.
     with pytest.raises(UsageProblem, match=f"needs {missing}"):
         choice_of({**env, missing: ""})
 

@@ -67,15 +67,17 @@ export class Prompt {
 
   /** The message has left the screen, and must not take an edit in progress with it. */
   leave() {
-    const text = readDraft(this.#draft);
-    if (!text || !this.#editor || this.#submitting) return;
+    const box = this.#editor?.firstChild; // Not its draft, which a tab that deletes the thread removes.
+    if (!box?.value || box.value === box.defaultValue || this.#submitting) return;
     keepDraft(this.#draft, "");
-    this.#actions.rescue(text);
+    this.#editor = null;
+    this.#actions.rescue(box.value);
   }
 
   #makeEditor({ turn, content }, redraw) {
     const draft = this.#draft;
-    const box = el("textarea", { value: readDraft(draft) || content, ariaLabel: words.edit, rows: 2 });
+    const box = el("textarea", { defaultValue: content, ariaLabel: words.edit, rows: 2 });
+    box.value = readDraft(draft) || content;
     const close = () => {
       keepDraft(draft, "");
       this.#editor = null;
