@@ -242,4 +242,6 @@ def test_the_product_agrees_with_a_simple_model_of_the_tree(database, model, env
         "suppress_health_check": list(HealthCheck),
     }
     examples = 25 if database.kind == "sqlite" else 8  # The logic is shared, and making a database is slow.
-    run_state_machine_as_test(Machine, settings=settings(max_examples=examples, stateful_step_count=40, **options))
+    run_state_machine_as_test(
+        Machine, settings=settings(max_examples=examples, stateful_step_count=40, **options)
+    )
