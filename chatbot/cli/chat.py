@@ -3,6 +3,7 @@
 import sys
 from argparse import Namespace
 
+from chatbot.cli.lazy import import_clients_lazily
 from chatbot.cli.opening import open_conversation
 from chatbot.settings import Settings
 from chatbot.terminal.choosing import choose_output
@@ -12,6 +13,7 @@ from chatbot.terminal.style import can_draw
 
 
 def run_chat(settings: Settings, args: Namespace) -> int:
+    import_clients_lazily()
     typing = sys.stdin.isatty() and sys.stdout.isatty() and not args.json
     output = choose_output(settings.lang, sys.stdout, json=args.json, draw=typing and can_draw(sys.stdout))
     with open_conversation(settings, args, output) as (bot, conversation, loop):
