@@ -12,7 +12,7 @@ _PIECES = re.compile(".{1,256}[\u0300-\u036f\u3099\u309a\uff9e\uff9f]{0,4}", re.
 
 def storable(text: str) -> str:
     """Replace NUL, which PostgreSQL refuses, and lone surrogates, which UTF-8 cannot hold."""
-    return _UNSTORABLE.sub("\ufffd", text)
+    return text if text.isascii() and "\0" not in text else _UNSTORABLE.sub("\ufffd", text)
 
 
 def printable(text: str) -> str:
@@ -22,6 +22,8 @@ def printable(text: str) -> str:
 
 def fold(text: str) -> str:
     """The form in which case and width do not matter."""
+    if text.isascii():
+        return text.lower()
     return "".join([unicodedata.normalize("NFKC", piece) for piece in _PIECES.findall(text)]).casefold()
 
 

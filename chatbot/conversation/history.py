@@ -76,7 +76,7 @@ class History:
                 f"There is no turn {named or number}: this branch has turns 1 to {thread.turns}.",
                 f"ターン {named or number} はありません。このブランチはターン 1〜{thread.turns} です。",
             )
-        return [m for m in self.store.messages.path(thread.head, after_turn=number - 1) if m.turn == number]
+        return self.store.messages.turn(thread.head, number)
 
     def unsent(self) -> list[Message]:
         """Messages that were entered while the thread was busy, and never reached it."""

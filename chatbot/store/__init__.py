@@ -39,7 +39,7 @@ class Store:
 
     def fork(self, origin: Thread, base: int, new: str) -> None:
         # Not the origin's title, which may quote a branch that the fork does not share.
-        *_, first = self.messages.back_from(base)
+        first, *_ = self.messages.turn(base, 1)
         self.threads.fork(origin, base, new, self._title(first))
 
     def _title(self, prompt: Message) -> str:

@@ -3,7 +3,7 @@
 import json
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from chatbot.parts import File, Part, Reasoning, Text
 from chatbot.plaintext import fold, storable
@@ -13,6 +13,7 @@ from chatbot.store.files import Files, deleted
 from chatbot.store.records import NO_DETAILS, Details, Kind, Message, Status, content_of
 
 _COLUMNS = ", ".join(f"m.{name}" for name in Message._fields)
+_TURN = Message._fields.index("turn")
 # The ids from a message back towards the root. Parameters: that message, and how many at most.
 ANCESTORS = """
     WITH RECURSIVE path (id, depth) AS (
@@ -36,16 +37,12 @@ class Messages:
 
     def back_from(self, head: int | None) -> Iterator[Message]:
         """Newest first, read in growing pages: stopping early costs the same on any thread."""
-        page = 8
-        while head is not None:
-            rows = self._db.query(
-                f"{ANCESTORS} SELECT {_COLUMNS} FROM path JOIN messages m ON m.id = path.id ORDER BY depth",
-                head,
-                page,
-            )
-            yield from map(self._message, rows)
-            head = rows[-1][2] if rows else None
-            page = min(page * 4, 512)
+        return map(self._message, self._rows_back_from(head))
+
+    def turn(self, head: int | None, number: int) -> list[Message]:
+        """One turn of the branch that ends at `head`. Later turns are passed over undecoded."""
+        rows = takewhile(lambda row: row[_TURN] >= number, self._rows_back_from(head))
+        return [self._message(row) for row in rows if row[_TURN] == number][::-1]
 
     def path(self, head: int | None, after_turn: int = 0) -> list[Message]:
         """The branch that ends at `head`, oldest first."""
@@ -163,6 +160,18 @@ class Messages:
                 message.id,
                 fold(storable(text)),
             )
+
+    def _rows_back_from(self, head: int | None) -> Iterator[Row]:
+        page = 8
+        while head is not None:
+            rows = self._db.query(
+                f"{ANCESTORS} SELECT {_COLUMNS} FROM path JOIN messages m ON m.id = path.id ORDER BY depth",
+                head,
+                page,
+            )
+            yield from rows
+            head = rows[-1][2] if rows else None
+            page = min(page * 4, 512)
 
     def _select(self, where: str, *params: object) -> list[Message]:
         return [
