@@ -76,8 +76,8 @@ export class Prompt {
 
   #makeEditor({ turn, content }, redraw) {
     const draft = this.#draft;
-    const box = el("textarea", { defaultValue: content, ariaLabel: words.edit, rows: 2 });
-    box.value = readDraft(draft) || content;
+    const box = el("textarea", { value: readDraft(draft) || content, ariaLabel: words.edit, rows: 2 });
+    box.defaultValue = content;
     const close = () => {
       keepDraft(draft, "");
       this.#editor = null;
