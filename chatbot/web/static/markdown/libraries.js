@@ -24,7 +24,7 @@ function lazily(load) {
 }
 
 const temml = lazily(() => import("../vendor/temml-0.14.0.js"));
-const highlighter = lazily(() => import("../vendor/highlight-11.13.0.min.js"));
+const highlighter = lazily(() => import("../vendor/highlight-11.13.1.min.js"));
 
 export const formulaSource = (source) => el("code", { className: "tex" }, source);
 
