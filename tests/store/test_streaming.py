@@ -11,7 +11,8 @@ async def test_saving_often_writes_no_more_than_a_few_times_the_answer(model, op
     chat.store.db._connection.set_trace_callback(statements.append)
     assert (await chat.say("Count")).text == answer
     assert sum("INTO pieces" in each for each in statements) > 5
-    assert sum(each.count("0123456789") for each in statements) <= 3 * 4000  # Pieces, message and index.
+    # Pieces, message and index, and the first piece is indexed too.
+    assert sum(each.count("0123456789") for each in statements) <= 4 * 4000
     assert chat.store.db.query("SELECT * FROM pieces") == []
 
 

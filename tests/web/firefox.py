@@ -22,6 +22,13 @@ _PREFERENCES = {
     "dom.ipc.processPrelaunch.enabled": False,
     "intl.accept_languages": "en-US",
 }
+# The page may scroll to a growing answer's end in the same frame, so look again once that has been drawn.
+_BRING_UP = """async (node) => {
+  node.scrollIntoView({ block: "nearest" });
+  for (const _ of [1, 2]) await new Promise(requestAnimationFrame);
+  const { x, y, width, height } = node.getBoundingClientRect();
+  return node.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+}"""
 
 
 @contextmanager
@@ -77,8 +84,12 @@ class Firefox:
 
     def click(self, selector):
         """The last of the visible matches, with the mouse. BiDi does not scroll to it, and would click what covers it."""
-        target = eventually(lambda: self._each(selector, "node"))[-1]
-        self._call_on(target, "(node) => node.scrollIntoView({ block: 'nearest' })")
+
+        def reachable():
+            found = self._each(selector, "node")
+            return found and self._call_on(found[-1], _BRING_UP) and found[-1]
+
+        target = eventually(reachable)
         origin = {"type": "element", "element": target}
         presses = [{"type": "pointerDown", "button": 0}, {"type": "pointerUp", "button": 0}]
         self._perform("pointer", [{"type": "pointerMove", "x": 0, "y": 0, "origin": origin}, *presses])
@@ -103,13 +114,13 @@ class Firefox:
         ]
 
     def _call_on(self, node, function):
-        self.call(
+        return self.call(
             "script.callFunction",
             functionDeclaration=function,
             arguments=[{"sharedId": node["sharedId"]}],
             target={"context": self.tab},
-            awaitPromise=False,
-        )
+            awaitPromise=True,
+        )["result"]["value"]
 
     def _perform(self, device, actions):
         source = {"type": device, "id": device, "actions": actions}
