@@ -1,6 +1,7 @@
 """All that a front end learns of a turn: the parts of messages as they come, and news about the turn itself."""
 
 import json
+import re
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
@@ -88,7 +89,7 @@ def to_json(event: Event) -> str:
 
 def dump_json(value: Any) -> str:
     """Readable JSON that is safe on a terminal: `json` escapes C0 controls, but not DEL or C1."""
-    return json.dumps(value, ensure_ascii=False).translate(_C1_ESCAPES)
+    return _UNESCAPED.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(value, ensure_ascii=False))
 
 
-_C1_ESCAPES = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), 0x2028, 0x2029)}
+_UNESCAPED = re.compile("[\x7f-\x9f\u2028\u2029]")

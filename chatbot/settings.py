@@ -9,13 +9,14 @@ from datetime import datetime, tzinfo
 from functools import lru_cache
 from io import StringIO
 from pathlib import Path
-from typing import Literal
-
-from dotenv.parser import Binding, parse_stream
+from typing import TYPE_CHECKING, Literal
 
 from chatbot.decoding import Decoded, decode
 from chatbot.phrases import Lang, Phrase, UsageProblem
 from chatbot.plaintext import fold
+
+if TYPE_CHECKING:
+    from dotenv.parser import Binding
 
 Source = Literal["option", "environment", "file"]
 
@@ -195,10 +196,11 @@ def load_settings(
     home = _home(environ)
     path = env_file or home / ".env"
     text, encoding = read_text(path) if env_file or path.exists() else ("", None)
+    statements = parse_env(text, path) if text else []
     layers: dict[Source, Mapping[str, str]] = {
         "option": _filled(options or {}),
         "environment": _filled(environ),
-        "file": _filled({each.key: each.value for each in parse_env(text, path) if each.key}),
+        "file": _filled({each.key: each.value for each in statements if each.key}),
     }
     return Settings(home, path, layers, encoding)
 
@@ -236,6 +238,8 @@ def read_text(path: Path) -> Decoded:
 
 def parse_env(text: str, path: Path) -> list[Binding]:
     """Its statements in order. ${NAME} is not expanded: a file could send an exported key to its own URL."""
+    from dotenv.parser import parse_stream  # It brings in logging, which nothing else at launch needs.
+
     statements = list(parse_stream(StringIO(text)))
     for statement in statements:
         # Skipping the line could pass for "no model configured". It is not shown, as it may hold a key.

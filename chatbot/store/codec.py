@@ -19,17 +19,21 @@ def plain(value: Any) -> Any:
         return storable(value)
     if isinstance(value, tuple):
         return [plain(each) for each in value]
-    if not is_dataclass(value):
+    if value is NO_DETAILS:
+        return {}
+    if (defaults := _defaults(type(value))) is None:  # type: ignore[arg-type]
         return value
     found = {"type": kind} if (kind := getattr(value, "type", None)) else {}
-    for name, default in _defaults(type(value)):  # type: ignore[arg-type]
+    for name, default in defaults:
         if (given := getattr(value, name)) != default:
             found[name] = plain(given)
     return found
 
 
 @cache
-def _defaults(kind: Any) -> list[tuple[str, Any]]:
+def _defaults(kind: Any) -> list[tuple[str, Any]] | None:
+    if not is_dataclass(kind):
+        return None
     return [
         (each.name, each.default if each.default_factory is MISSING else each.default_factory())
         for each in fields(kind)

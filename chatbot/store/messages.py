@@ -13,6 +13,7 @@ from chatbot.store.files import Files, deleted
 from chatbot.store.records import NO_DETAILS, Details, Kind, Message, Status, content_of
 
 _COLUMNS = ", ".join(f"m.{name}" for name in Message._fields)
+_INSERT = f"INSERT INTO messages ({', '.join(Message._fields[1:])}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id"
 _TURN = Message._fields.index("turn")
 # The ids from a message back towards the root. Parameters: that message, and how many at most.
 ANCESTORS = """
@@ -106,8 +107,7 @@ class Messages:
             parts=load_parts(encoded),  # As it will be read: clean, and without the bytes of files.
         )
         [(new_id,)] = self._db.query(
-            f"INSERT INTO messages ({', '.join(Message._fields[1:])}) "
-            "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+            _INSERT,
             *(*message[1:-3], dump(message.memory), dump(details), encoded),
         )
         message = message._replace(id=new_id)

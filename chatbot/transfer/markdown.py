@@ -12,7 +12,9 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
 
-_TAG = re.compile(r"(?:\\\\)+|(?P<tag>\\?<(?=[A-Za-z/!?])(?!https?://[^\s<>`]+>))")
+# An image counts as a tag: a viewer would fetch its address, and whatever a model has put into that.
+_TAG = re.compile(r"(?:\\\\)+|(?P<tag>\\?(?:<(?=[A-Za-z/!?])(?!https?://[^\s<>`]+>)|!(?=\[)))")
+_ESCAPES = {"<": "&lt;", "!": "&#33;"}
 _MARK = re.compile("\x01([0-9]+)\x02")  # No printable text has these.
 _BLOCKS = ("fence", "code_block")
 
@@ -23,9 +25,9 @@ def fenced(text: str) -> str:
 
 
 def contained(markdown: str) -> str:
-    """Whole lines, with HTML shown as text, and with the code block closed that a cut answer left open."""
+    """Whole lines, with HTML as text and images as links, and with the code block closed that a cut answer left open."""
     markdown = printable(markdown)
-    if "<" in markdown and _TAG.search(markdown):
+    if ("<" in markdown or "![" in markdown) and _TAG.search(markdown):
         markdown = _without_html(markdown)
     if "```" in markdown or "~~~" in markdown:
         # The heading that follows ends a list or a quote, and with it any code block inside.
@@ -46,13 +48,14 @@ def _without_html(markdown: str) -> str:
         codes = ("".join(token.content for token in tokens if token.type in kinds) for tokens in parsed)
         kept, tags = set.intersection(*({*_MARK.findall(code)} for code in codes)), map(str, count())
         return _TAG.sub(
-            lambda found: found[0] if not found["tag"] or next(tags) in kept else "&lt;", markdown
+            lambda found: found[0] if not found["tag"] or next(tags) in kept else _ESCAPES[found[0][-1]],
+            markdown,
         )
 
     safe = escaped_outside(*_BLOCKS, "code_inline")
     # A tag that starts a line can break out of a code span, and become a block of its own.
     if safe != (safer := escaped_outside(*_BLOCKS)) and any(
-        token.type.startswith("html") for parser in readings for token in _flat(parser.parse(safe))
+        token.type.startswith(("html", "image")) for parser in readings for token in _flat(parser.parse(safe))
     ):
         return safer
     return safe

@@ -12,6 +12,7 @@ VIEWERS = [MarkdownIt("commonmark"), MarkdownIt("commonmark").enable("table")]
 PIECES = [
     TAG,
     "<div>",
+    "![x](https://example.com/x.png)",
     "\n",
     "\n",
     "\n\n",
@@ -32,7 +33,7 @@ PIECES = [
 def assert_harmless(text):
     for viewer in VIEWERS:
         page = viewer.render(contained(text) + "\n\n## Next\n")
-        assert "<img src=x" not in page and "<div" not in page
+        assert "<img" not in page and "<div" not in page
         assert page.endswith("<h2>Next</h2>\n")
 
 
@@ -48,6 +49,7 @@ def assert_harmless(text):
         f"\\\\{TAG}",
         f"<https://a.test/`> `{TAG}`",
         "````\n```",
+        "![a](https://a.test/?secret) ![b]\n\n[b]: https://a.test/",
     ],
 )
 def test_no_tag_is_live_and_no_block_stays_open(text):
@@ -66,6 +68,7 @@ def test_nor_in_any_mixture(text):
         "Code:\n\n    List<String> a;",
         "- ```html\n  <b>\n  ```",
         "> ~~~\n> <b>\n> ~~~",
+        "`vec![1]` and\n\n    vec![2]",
         "```a <b>``` and `<i>\nx`, <https://a.test>, 1 < 2",
     ],
 )
