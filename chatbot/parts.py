@@ -63,6 +63,7 @@ class Question:
     calls: tuple[ToolCall, ...] = ()  # Those that wait for the reply.
     notes: Json = field(default_factory=dict)  # For the tool, when it reads the reply.
     tool: str = ""  # The one that reads the reply. The graph fills it in.
+    again: bool = False  # Its turn is being run again, and still is once it has been answered.
 
     @property
     def once(self) -> bool:

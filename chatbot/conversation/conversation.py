@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -56,7 +57,7 @@ class Conversation:
         """Move to another thread. One that does not exist yet starts with the default persona."""
         blank = Thread(thread, public=self._public)
         if not (self._public or self._store.threads.get(thread)) and DEFAULT in personas(self.settings):
-            blank, _ = with_persona(blank, DEFAULT, self.settings)
+            blank, _ = with_persona(blank, DEFAULT, self.settings, keep_model=self.preferences.is_chosen)
         self.id = thread
         self.history = self.preferences.history = History(self._store, blank)
         self._hold = Hold(self.history, self.notify, self.settings.lang)
@@ -112,9 +113,13 @@ class Conversation:
         async with self._hold.locked():
             thread = self.thread
             turn = self.history.turn(thread.turns)
-            reply = next((message for message in reversed(turn) if message.kind == "reply"), None)
-            asking = turn[turn.index(reply) - 1] if reply and turn[-1].status != "cancelled" else None
-            if reply and asking and asking.question and not asking.question.once:
+            reusable = [
+                (asking, reply)
+                for asking, reply in pairwise(turn)
+                if reply.kind == "reply" and asking.question and not asking.question.once
+            ]
+            if reusable and turn[-1].status != "cancelled":
+                asking, reply = reusable[-1]
                 self._store.threads.branch_off(thread, asking.id)
                 waiting = self.thread
                 return await self._runner.run(

@@ -120,7 +120,12 @@ class Hold:
             if self._lost_sight:
                 added = [*dropwhile(lambda entry: entry["role"] != "user" or entry["id"] == self.seen, added)]
             if added:
-                text = as_text(added, self._lang, brief=True)
+                # A waiting question is shown whole, since the next line may approve it.
+                shown = (
+                    as_text(added[:-1], self._lang, brief=True),
+                    as_text(added[-1:], self._lang, brief=not thread.waiting),
+                )
+                text = "\n".join(filter(None, shown))
                 self._notify(
                     Phrase(f"Meanwhile, in another window:\n{text}", f"別のウィンドウでの会話:\n{text}")
                 )

@@ -27,7 +27,9 @@ def personas(settings: Settings) -> dict[str, Path]:
     return {fold(path.stem): path for path in files if path.suffix.lower() == ".md" and path.stem[0] != "."}
 
 
-def with_persona(thread: Thread, name: str, settings: Settings) -> tuple[Thread, tuple[Phrase, ...]]:
+def with_persona(
+    thread: Thread, name: str, settings: Settings, *, keep_model: bool
+) -> tuple[Thread, tuple[Phrase, ...]]:
     """The thread with a copy of the persona, and what the user should know of its file."""
     from chatbot.files.disk import read_bytes
 
@@ -49,6 +51,8 @@ def with_persona(thread: Thread, name: str, settings: Settings) -> tuple[Thread,
             "の冒頭の設定の後に `---` の行がありません。",
         )
     given = _front_matter(found[1], str(path)) if found else {}
+    if keep_model:
+        given.pop("model", None)
     try:
         thread = _configured(thread, path.stem, given, settings)
     except UsageProblem as problem:  # Nobody typed these values, and default.md was not even named.
@@ -65,7 +69,7 @@ def _configured(thread: Thread, name: str, given: dict[str, Any], settings: Sett
         tools=_tools(given.get("tools", "all")),
         docs=document_sets(_names(given.get("docs", "")), settings),
     )
-    if given.get("model") and settings.source("CHATBOT_MODEL") != "option":
+    if given.get("model"):
         choice = choose_model(settings, str(given["model"]))
         # A thread that is tied to a server stays tied to one, or other settings could move its history.
         thread = replace(thread, model=choice.spec, server=(thread.server and choice.url) or None)

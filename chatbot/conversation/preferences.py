@@ -44,6 +44,11 @@ class Preferences:
         )
 
     @property
+    def is_chosen(self) -> bool:
+        """Whether -m or /model has named a model, which then outranks the default persona's."""
+        return bool(self._option or self._last_chosen)
+
+    @property
     def _spec(self) -> str | None:
         return self._option or self.history.thread.model or self._last_chosen
 
@@ -83,19 +88,18 @@ class Preferences:
     def bind(self) -> None:
         """Record a chosen model before it answers, or the retry of a failed turn would go to the default.
 
-        A default is not recorded until it answers, so that correcting the settings is enough.
+        A default is not recorded until it answers, so that correcting the settings is enough. One from --env-file,
+        or a local one from the environment, may be meant for this run alone.
         """
         settings = self._settings
-        is_chosen = bool(self._option or self._last_chosen)
-        if not is_chosen and (self.history.thread.server or settings.env_file == settings.home / ".env"):
-            return
         with suppress(UsageProblem):  # The turn reports it.
-            if (choice := self.model).builtin:
+            if (self.history.thread.server and not self.is_chosen) or (choice := self.model).builtin:
                 return
-            if is_chosen:
+            exported = choice.quirks.local and settings.source("CHATBOT_MODEL") == "environment"
+            if self.is_chosen:
                 self.answered_by(choice)
-            else:  # The file of --env-file may yet be given another model's name.
-                self._set(server=choice.url)
+            elif exported or settings.env_file != settings.home / ".env":
+                self._set(server=choice.url)  # The model's name may yet be corrected.
 
     def answered_by(self, choice: ModelChoice) -> None:
         thread = self.history.thread
@@ -116,7 +120,7 @@ class Preferences:
         if name is None:
             new = replace(old, system=None, options=Options(tools_off=old.options.tools_off))
         else:
-            new, remarks = with_persona(old, name, self._settings)
+            new, remarks = with_persona(old, name, self._settings, keep_model=bool(self._option))
         self._set(system=new.system, options=new.options, model=new.model, server=new.server)
         if old.server and new.server != old.server:
             model = one_line(new.model or "", 80)

@@ -67,7 +67,12 @@ class Runner:
 
         @cache
         def stay_with_model() -> None:
-            self._preferences.answered_by(choice)
+            now = self._history.thread
+            if (now.model, now.server) == (
+                before.model,
+                before.server,
+            ):  # Or another window has moved it since.
+                self._preferences.answered_by(choice)
 
         def heard(usage: Usage | None) -> None:
             stay_with_model()
@@ -75,11 +80,9 @@ class Runner:
 
         try:
             self._preferences.bind()
-            choice = self._preferences.model
+            before, choice = self._history.thread, self._preferences.model
             engine = await self._loader.engine(choice)
-            run = await engine.prepare(
-                self._settings, waiting or self._history.thread, head, choice, self._reporter.emit
-            )
+            run = await engine.prepare(self._settings, waiting or before, head, choice, self._reporter.emit)
             run.schema, run.again, run.on_answer = schema, again, heard
             await (
                 engine.resume(run) if waiting else engine.replay(run, state) if state else engine.start(run)

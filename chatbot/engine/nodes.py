@@ -53,11 +53,12 @@ async def model(run: Run, _: State) -> State:
 async def check(run: Run, state: State) -> State:
     """The tools look at the calls that are next to run, and one of them may have a question."""
     batch, later = calls.next_batch(run, pending(state))
-    for asker, own in calls.by_asker(run, batch):
+    # Past the limit nothing runs, so nothing is asked.
+    for asker, own in calls.by_asker(run, batch) if len(run.results()) < calls.most_calls(run) else ():
         verdict = await asker.check(own, run)
         if isinstance(verdict, Question):
             waiting = (*calls.spliced(batch, own, verdict.calls), *later)
-            run.append("question", replace(verdict, calls=waiting, tool=own[0].name))
+            run.append("question", replace(verdict, calls=waiting, tool=own[0].name, again=run.again))
             return run.then("ask", waiting)
         batch = calls.spliced(batch, own, verdict)
     run.cleared = calls.without_repeats(run, batch)
@@ -68,10 +69,12 @@ async def ask(run: Run, state: State) -> State:
     """The graph's one interrupt. The tool that asked reads the reply."""
     [question] = run.store.messages.get(state["head"]).of(Question)
     run.head = run.store.messages.get(interrupt({"missing": question.missing, "text": question.text}))
+    run.again |= question.again
     asker, own = calls.awaiting(run, question)
     verdict = await asker.read(replace(question, calls=own), run.head.content, run)
     if verdict == "new_turn":
         run.rewrite(kind="prompt", turn=run.head.turn + 1)
+        run.again = False
         return run.then(run.opening)
     if verdict == "cancel":
         words = Text(Phrase("All right.", "わかりました。").say(run.lang))

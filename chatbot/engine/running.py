@@ -41,7 +41,7 @@ async def run_together(run: Run, calls: Calls, later: Calls) -> Question | None:
     if not asked:
         return None
     waiting = (*(each for call, question in asked for each in question.calls or (call,)), *later)
-    question = replace(asked[0][1], calls=waiting, tool=asked[0][0].name)
+    question = replace(asked[0][1], calls=waiting, tool=asked[0][0].name, again=run.again)
     if run.head.status == "unfinished":
         run.rewrite(kind="question", status="complete", parts=(question,))
     else:

@@ -117,6 +117,7 @@ class Approval(Asker):
             return [call]  # An imported question may show one call and hold another, so it is asked afresh.
         context.scratch[self, call.id] = call.args, fingerprint
         if verdict == "always":
+            context.scratch[self] = "always"
             try:
                 self._grants.grant(call.name, fingerprint)
             except OSError as error:
@@ -130,7 +131,8 @@ class Approval(Asker):
 
     def _standing(self, call: ToolCall, context: Context) -> bool:
         allowed = any(is_allowed(name, context.settings) for name in (call.name, self._subject.own_name))
-        return allowed or (not context.again and self._always(call))
+        is_fresh = not context.again or self in context.scratch  # Or an old "always" would repeat a call.
+        return allowed or (is_fresh and self._always(call))
 
     def _wording(self, call: ToolCall) -> Phrase:
         title, shown = self._subject.title, _shown(call.args)

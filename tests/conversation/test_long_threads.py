@@ -120,3 +120,17 @@ async def test_a_message_that_the_server_finds_too_long_costs_the_thread_none_of
     assert (await chat.say("b" * 10_000)).status == "failed"
     await chat.say("And now?")
     assert len(model.prompts[-1]) == 14
+
+
+async def test_one_huge_turn_does_not_keep_earlier_ones_out_of_the_summary(model, open_chat):
+    def read(part: int) -> str:
+        """Read."""
+        return f"part {part} " + "lorem ipsum " * 3000
+
+    chat = open_chat(tools=[read])
+    await chat.say("My codename is Zebra")
+    model.script(Reply(calls=[("read", {"part": part}) for part in range(12)]))
+    await chat.say("Read them all")
+    model.prompts.clear()
+    await chat.say("What is my codename?")
+    assert "Zebra" in str(model.prompts)

@@ -1,11 +1,14 @@
 """What a thread keeps: its model and server, and its persona."""
 
+import asyncio
+import threading
 from pathlib import Path
 
 import pytest
 
 from chatbot import Chatbot
 from chatbot.settings import load_settings
+from tests.drivers import PATIENCE
 from tests.servers.model import ANSWER, ModelServer, Reply
 
 
@@ -180,3 +183,44 @@ async def test_reasoning_is_stored_and_shown_on_request_but_never_searched(model
     assert (chat.bot.search("zebra"), chat.conversation.history.last_answer()) == ([], "A horse.")
     await chat.say("Thanks")
     assert "zebra" not in str(model.prompts[-1])
+
+
+@pytest.fixture
+def local(env):
+    with ModelServer() as server:
+        env["LMSTUDIO_BASE_URL"] = f"{server.url}/v1"
+        yield server
+
+
+async def test_a_model_chosen_during_another_windows_answer_stays_chosen(model, local, open_chat):
+    await (first := open_chat()).say("Hello")
+    asked, chosen = threading.Event(), threading.Event()
+    model.responder = lambda *_: (asked.set(), chosen.wait(PATIENCE), ANSWER)[-1]
+    answering = asyncio.create_task(first.say("Think hard"))
+    await asyncio.to_thread(asked.wait, PATIENCE)
+    await (second := open_chat(first.id)).say("/model lmstudio:test-model")
+    chosen.set()
+    await answering
+    await second.say("my secret")
+    assert (len(model.prompts), len(local.prompts)) == (2, 1)
+
+
+async def test_a_chosen_model_outranks_the_default_personas_in_a_new_thread(model, local, persona, open_chat):
+    persona("default", "---\nmodel: openai:test-model\n---\nBe brief.")
+    chat = open_chat()
+    for line in ("/model lmstudio:test-model", "Hello", "/new", "my secret"):
+        await chat.say(line)
+    assert (len(model.prompts), len(local.prompts)) == (0, 2)
+
+
+def test_a_personas_model_counts_once_the_option_has_been_replaced(model, local, persona, chatbot):
+    persona("private", "---\nmodel: lmstudio:test-model\n---\nBe brief.")
+    chatbot.run("-m", "builtin", input="/model openai:test-model\nHello\n/persona private\nmy secret\n")
+    assert (len(model.prompts), len(local.prompts)) == (1, 1)
+
+
+async def test_a_failed_turn_for_an_exported_local_model_is_not_retried_elsewhere(model, local, open_chat):
+    local.script(Reply(status=404))
+    await (chat := open_chat(CHATBOT_MODEL="lmstudio:test-model")).say("my secret")
+    await open_chat(chat.id).say("/retry")
+    assert not model.prompts

@@ -203,3 +203,64 @@ def test_a_script_is_answered_with_ask_or_allows_tools(notes, chatbot):
     thread = json.loads(asked.stdout.splitlines()[-1])["thread"]
     assert chatbot.run("ask", "-t", thread, "yes").returncode == 0
     assert notes.calls == [{"n": 1}, {"n": 2}]
+
+
+@pytest.mark.parametrize("command", ["/retry", "/replay 2", "/edit 1 Pay both"])
+async def test_going_back_asks_about_every_call_in_spite_of_always(notes, open_chat, command):
+    both = Reply(calls=[("notes__add", {"pay": "A"}), ("notes__add", {"pay": "B"})])
+    notes.model.responder = lambda messages, _: both if messages[-1]["role"] == "user" else "Done."
+    chat = open_chat()
+    await chat.say("Pay A and B")
+    await chat.say("always")
+    assert '"A"' in (await chat.say(command)).text_of("question")
+    assert '"B"' in (await open_chat(chat.id).say("no")).text_of("question")
+    assert len(notes.calls) == 2
+
+    await chat.say("/retry")
+    assert (await chat.say("always")).status == "answered"  # Said anew, it counts.
+    assert len(notes.calls) == 4
+
+
+async def test_a_second_window_sees_all_of_a_call_before_it_can_approve_it(notes, open_chat):
+    await (first := open_chat()).say("Hello")
+    second = open_chat(first.id)
+    notes.will_call(padding="x " * 300, target="everything")
+    await first.say("Go on")
+    assert '"target": "everything"' in (await second.say("/rewind 99")).text_of("notice")
+
+
+async def test_the_model_hears_of_calls_in_a_turn_that_it_then_refused(notes, open_chat):
+    notes.will_call(pay="A")
+    notes.model.script(Reply(status=400, message="Invalid request."))
+    await (chat := open_chat()).say("Pay A")
+    assert (await chat.say("yes")).status == "failed"
+    await chat.say("Did it go through?")
+    assert 'notes__add {"pay": "A"}' in notes.model.prompts[-1][-2]["content"]
+
+
+async def test_the_model_hears_a_refusal_whose_turn_failed(notes, open_chat):
+    notes.will_call(file="prod.db")
+    await (chat := open_chat()).say("Delete it")
+    elsewhere = open_chat(chat.id, OPENAI_BASE_URL=f"{notes.model.url}/other/v1")
+    assert (await elsewhere.say("No, use staging.db")).status == "failed"
+    await open_chat(chat.id).say("Go on")
+    assert "No, use staging.db" in str(notes.model.prompts[-1])
+
+
+async def test_nothing_is_asked_past_the_limit_of_calls(notes, open_chat):
+    def ping(number: int) -> str:
+        """Ping."""
+        return "ok"
+
+    notes.model.script(Reply(calls=[*(("ping", {"number": n}) for n in range(50)), ("notes__add", {})]))
+    events = await open_chat(tools=[ping]).say("Go")
+    assert (events.status, notes.calls) == ("answered", [])
+    assert "limit of 50" in events.text_of("notice")
+
+
+async def test_a_retry_asks_for_an_approval_again_but_not_for_the_time_before_it(notes, open_chat):
+    notes.model.script(Reply(calls=[("get_weather", {"place": "Tokyo"}), ("notes__add", {})]))
+    chat = open_chat()
+    for line in ("Weather in Tokyo tomorrow?", "3 pm", "yes"):
+        await chat.say(line)
+    assert asks(await chat.say("/retry")) == "approval"

@@ -132,6 +132,7 @@ async def test_a_server_that_cannot_stream_still_answers(server, model_of):
                 "```\n</think>\n```\nDone",
                 "Close it with `</think>`.",
                 "「</think>」で閉じます。",
+                "Run s/.*</think>//; then print.",
                 "    </think>\nis indented code",
                 "a < b, <thin, <",
                 "<thinking about it",

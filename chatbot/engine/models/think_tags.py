@@ -16,6 +16,7 @@ _MARKS = re.compile(r"`+|~{3,}|\n|</?think>")
 # What may yet grow into one of those marks.
 _UNFINISHED = re.compile(r"(`+|~+|</?(t(h(i(nk?)?)?)?)?|</think>)\Z")
 _BEFORE_A_MENTION = " \"'`“‘「『（("
+_BEFORE_AN_END = "\n.!?。！？"
 
 
 # Models whose chat templates write the opening tag.
@@ -110,7 +111,9 @@ class ThinkTags:
                 self._line, line_start = "", mark.end()
                 self._code = self._code if self._fenced else ""
             elif found == _CLOSE:
-                mentioned = before in _BEFORE_A_MENTION and after != "\n"
+                # Where none is expected, only a tag at the end of a line or a sentence counts.
+                inside = before in _BEFORE_A_MENTION if self._presumed else before not in _BEFORE_AN_END
+                mentioned = inside and after != "\n"
                 if self._state == "reasoning" and not self._presumed:
                     if (
                         not before == after == "`"

@@ -66,15 +66,16 @@ class PromptBuilder:
         text = clip(summary.content, room // 4) if summary else ""
 
         turns = [self._running_turn(run, form, self._model.budget - overhead)]
-        used, rendered = turns[0].tokens, self._rendered
+        read, rendered = turns[0].tokens, self._rendered
         self._rendered = {}
         for turn in self._turns_back(
             run, turns[0], form, rendered, self._model.takes_images and not ask.wary
         ):
-            if (summary and turn.number <= summary.details.through) or used > room * _WINDOWS_READ:
+            if (summary and turn.number <= summary.details.through) or read > room * _WINDOWS_READ:
                 break
             turns.append(turn)
-            used += turn.tokens
+            read += min(turn.tokens, room)  # One huge turn must not hide all those before it.
+        used = sum(turn.tokens for turn in turns)
 
         if len(turns) > 1 and used + count_tokens(text) > room:
             # Half goes at once, so the prompt's prefix stays the same, and cached, for many turns.

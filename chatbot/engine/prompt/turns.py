@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from chatbot.engine.request import AnswerPart, Utterance
 from chatbot.parts import File, Question, Reasoning, Text, ToolCall, ToolResult
+from chatbot.plaintext import one_line
 from chatbot.store.files import Files
 from chatbot.store.records import Message
 from chatbot.tokens import IMAGE_TOKENS, MESSAGE_TOKENS, count_tokens
@@ -17,6 +18,7 @@ from chatbot.tokens import IMAGE_TOKENS, MESSAGE_TOKENS, count_tokens
 _NO_ANSWER = Utterance("assistant", (Text("(No answer was given.)"),))
 _DECLINED = "This call was not run: the user was asked, and did not agree."
 _NOT_RUN = "This call was not run: it repeats another, or it was dropped."
+_GIST = 160  # Characters.
 
 
 class Form(NamedTuple):
@@ -53,7 +55,9 @@ def render(
     unanswered = not running and (last.status != "complete" or last.kind not in ("answer", "question"))
     acted = any(message.kind == "result" and message.status != "complete" for message in stored)
     left_out = last.status in ("rejected", "refused") or (unanswered and not form.unanswered and not acted)
-    messages = [] if left_out else _joined(_Writer(form, files, shown).utterances(stored))
+    messages = (
+        _calls_made(stored, form) if left_out else _joined(_Writer(form, files, shown).utterances(stored))
+    )
     if messages and not running and messages[-1].role != "assistant":
         messages.append(_NO_ANSWER)
     images = () if left_out else tuple(file for m in stored for file in m.of(File) if file.is_image)
@@ -61,6 +65,25 @@ def render(
     return Turn(
         stored[0].turn, stored[0].parent, last.id, messages, sum(map(measure, messages)), images, doubtful
     )
+
+
+def _calls_made(stored: Sequence[Message], form: Form) -> list[Utterance]:
+    """What stays of a turn that is left out, so that the model does not make its calls again.
+
+    Without `form.unanswered` it holds only the tools' names, which no server can object to.
+    """
+    made = [message.result.call for message in stored if message.result and message.status != "cancelled"]
+    if not made or all(message.details.model in ("", "builtin") for message in stored):
+        return []
+    asked = one_line(stored[0].content, _GIST) if form.unanswered else ""
+    calls = (
+        f"{call.name} {one_line(json.dumps(call.args, ensure_ascii=False), _GIST) * form.unanswered}"
+        for call in made
+    )
+    told = "\n".join(
+        ["(This turn broke off. These calls had been made, and their results are left out.)", *calls]
+    )
+    return [Utterance("user", (Text(asked or "(Left out.)"),)), Utterance("assistant", (Text(told),))]
 
 
 def words(message: Utterance) -> str:
@@ -148,6 +171,10 @@ class _Writer:
                 results.setdefault(key, []).append(message)
         asked = self._asked(group)
         not_run = _DECLINED if any(map(_asks_leave, group)) else _NOT_RUN
+        if (
+            len(group) > 1 and _asks_leave(group[-2]) and group[-1].kind == "reply"
+        ):  # The turn broke off there.
+            not_run = f"This call was not run. Asked to approve it, the user replied {group[-1].content!r}."
         replies: list[Utterance] = []
         for index, part in enumerate(parts):
             if isinstance(part, ToolCall):
