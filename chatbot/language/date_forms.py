@@ -79,6 +79,8 @@ FORMS = (
     ("nth_weekday", rf"(?:{_JA_YEAR}?{_JA_MONTH})?(?:第(?=\d)|(?=\d[番回つ]目|最))"
                     r"(?P<nth>\d|最初|最後|最終)(?:[番回つ]目|週目?)?の?"
                     rf"{_JA_WEEKDAY}"),
+    ("days_of_month", rf"(?<!\d)(?:{_JA_YEAR}?{_JA_MONTH}|(?=\d\d))(?P<day>\d\d?)[~-](?P<last>\d\d?)日"
+                      r"(?![間後前先分]|ほど|[くぐ]らい)"),
     ("date", rf"{_JA_YEAR}?(?<!\d){_JA_MONTH}(?P<day>\d\d?)(?:日(?!間)|号|(?![\d時:日週つ])){_JA_ON_WEEKDAY}"),
     ("either_order", rf"{_WEEKDAY},? (?:the )?(?P<month>\d\d?)/(?P<day>\d\d?)(?![\d/])"),
     ("either_order", rf"{_JA_YEAR}?{_START}(?!24/7|50/50)(?P<month>\d\d?) ?/ ?(?P<day>\d\d?)(?![\d/]){_JA_ON_WEEKDAY}"),
@@ -94,8 +96,8 @@ FORMS = (
     ("year_start", rf"{_JA_YEAR}(?:最初の日|初日)"),
     ("month_end", rf"\b(?:the )?(?:last day|end) of {_THAT_MONTH}"),
     ("days_of_month", rf"{_MONTH} {_DAY} ?(?:-|to|through) ?(?P<last>\d\d?){_NOT_A_TIME}(?:th)?(?! {_MONTH_NAMES}){_YEAR}"),
-    ("days_of_month", rf"(?<![\d:/-])(?:^|(?<=from )|(?<=the )|(?<=for )|(?<=on )){_DAY} ?(?:-|to) ?(?:the )?"
-                      rf"(?P<last>\d\d?)(?:th)? (?:of )?{_THAT_MONTH}"),
+    ("days_of_month", rf"(?<![\d:/-])(?:^|(?<=from )|(?<=the )|(?<=for )|(?<=on )|(?<=weather )|(?<=forecast ))"
+                      rf"{_DAY} ?(?:-|to) ?(?:the )?(?P<last>\d\d?)(?:th)? (?:of )?{_THAT_MONTH}(?! \d\d?{_NOT_A_TIME})"),
     ("date", rf"\b(?P<year>(?:19|20)\d\d)[ ,/-]+{_MONTH}[ /-]*{_DAY}"),
     ("date", rf"^{_DAY} {_MONTH} (?P<year>\d\d)$"),
     ("date", rf"{_ON_WEEKDAY}(?:\bthe )?(?<![\d:]){_DAY}(?: day)?(?: of | in |[ ,./-]*){_THAT_MONTH}(?! \d\d?th)"
@@ -120,18 +122,19 @@ FORMS = (
     ("weekday", rf"(?:{_STEP} )?{_WEEKDAY}"),
     ("weekday", rf"(?P<step>この前の|この|今度の|こんどの|次の|前の)?{_JA_WEEKDAY}"),
     ("shift", r"\b(?:the )?(?P<unit>day|week) (?:after|(?P<back>before))(?=$|[,?!.:]| (?:at|in|and) )"),
-    ("named", r"(?<![一明し々])(?P<name>今日|明日|明後日|あした|あさって|昨日)(?=の[次前翌])"),
+    ("named", rf"(?<![@日曜末休]の)(?<![一明々])(?P<name>{'|'.join(NAMED_DAYS)})(?=の[次前翌])"),
     ("shift", r"@+の(?:翌|(?P<back>前))(?P<twice>々)(?P<unit>日)"),
     ("named", rf"(?:\bthe )?(?:\b|(?![a-z]))(?<![@末休]の)(?P<name>{'|'.join(NAMED_DAYS)})(?!(?<=[a-z])[a-z]|香|だい)"),
     ("named", r"(?<=@の)(?P<name>今日|明日|明後日)"),
-    ("run", rf"\b(?:the )?(?:next|coming|upcoming|following|(?P<back>last|past|previous)) {_COUNT} {_UNIT}"),
+    ("run", rf"\b(?:the )?(?:next|coming|upcoming|following|(?P<back>last|past|previous)) {_COUNT} {_UNIT}"
+            r"(?:,? (?:starting|from)(?: on| from)? @+)?"),
     ("run", rf"\b{_COUNT}[ -]{_UNIT}(?= (?:weather|forecast|outlook))"),
     ("weekend", r"\b(?:the )?week-?end (?P<step>after next|before last)\b"),
     ("weekend", rf"(?:{_STEP} |\bthe |\b)week[ -]?end\b"),
     ("weekend", rf"(?:{_JA_WEEK}(?:週の?)?)?(?:週末|土日)"),
     ("edge", r"\b(?:the )?(?:(?P<nth>\d)th|last|final) day of @+|@+の?(?:初日|最初の日|(?P<ja_nth>\d)日目|最終日|最後の日)"),
-    ("shift", rf"\b{_LENGTH} (?:(?:from|after|(?P<back>before|prior to)) (?:now|that|then|@+)|after(?=[?. ]*$)|later"
-              r"|hence|ahead|out)"),
+    ("shift", rf"\b{_LENGTH} (?:(?:from|after|later than|(?P<back>before|prior to|earlier than)) (?:now|that|then|@+)"
+              r"|after(?=[?. ]*$)|later|hence|ahead|out)"),
     ("shift", rf"\b{_COUNT} (?P<unit>week)s? (?:on )?@+"),
     ("shift", rf"\b{_LENGTH} (?P<back>ago|back|earlier|before(?=[?. ]*$))\b(?: @+)?"),
     ("shift", rf"(?:@+ )?\b(?:in|after|within) {_LENGTH}(?:'? time)?"),

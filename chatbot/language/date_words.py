@@ -46,7 +46,7 @@ _LIKELY = (
 _COUNTS_DAYS = (
     r"\bhow (?:many (?:more )?(?:days|weeks|months)|long|far)\b.*\b(?:until|till?|since|between|to|before|left|ago|from|away)\b.*"
     r"|\bdays (?:left )?(?:until|till?|since|between)\b|(?:まで|から).*(?:何日|何週間|日数|どの[くぐ]らい)"
-    r"|あと何(?:日|週)|何日[間後前]|の日数"
+    r"|(?:あと|残り[はが]?)何(?:日|週)|何日[間後前]|の日数"
 )
 _ERA = (
     r"和暦|西暦|[元年]号|(?:令和|平成|昭和|大正|明治)(?:で[は言い]?.{0,2})?何年"

@@ -64,7 +64,7 @@ def _month(said: Groups, almanac: Almanac) -> Span:
 
 
 def _date(said: Groups, almanac: Almanac) -> dt.date:
-    if said.get("months") == "the":
+    if said.get("months", "the") == "the" and "month" not in said:
         return almanac.nearest_day(int(said["day"]))
     if said.keys() & {"year", "years", "months"}:
         return _month(said, almanac)[0].replace(day=int(said["day"]))

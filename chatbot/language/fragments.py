@@ -20,13 +20,13 @@ _FILLER = vocabulary(
     """
     and or but so then what_about how_about about around at in on for of from to until between near the it_is that_is
     like please pls thanks ok okay well um+ uh+ hm+ oh ah yes no actually maybe perhaps say
-    let's that's thank_you i_mean i_meant i_think i_guess i'm i_am i_live i'd make try instead also too again just only same
-    early late later ish sharp roughly approximately sorry over there would fine works oops wait not rather than that back
-    before after till one
+    let's that's thank_you i_mean i_meant i_think i_guess i'm i_am i_live i'd make(?:_it)? try instead also too again
+    just only same early late later ish sharp roughly approximately sorry over there would fine works oops wait not rather
+    than that back before after till one
     """,
     """
     それじゃあ? それでは それなら その日? ありがとう(?:ございます)? なるほど じゃあ? では ちなみに あと やっぱり?
-    え[ーっえ]*と あの[ーう]? う[ー〜~]*ん はい いや
+    え[ーっえ]*と あの[ーう]? う[ー〜~]*ん はい いや (?:違|ちが)う
     たぶん 多分 だいたい 大体 とりあえず お?(?:願|ねが)い(?:いた|致)?(?:します)? よろしく ください 教えて おしえて 知りたい
     どうなる? どう いかが でしょう だったら? でしたら? だと なら です だよ だ かな[あー]? (?:が|で)いい に?して にします
     の(?:方|ほう|場合) [ごこ]ろ 頃 [くぐ]らい あたり 辺り 前後 過ぎ すぎ 以降 ちょうど 周辺 付近 から まで って

@@ -63,7 +63,8 @@ class Unread(NamedTuple):
     slot: Slot
     words: str
     guesses: tuple[str, ...] = ()
-    # Any noun might be a town, so "faint" words count only if a map has them. "Not in Tokyo" is "denied".
+    # Any noun might be a town, so "faint" words count only if a map has them. For a day, they count only while
+    # no day or hour is in hand. "Not in Tokyo" is "denied".
     why: Literal["unread", "faint", "denied", "named", "impossible"] = "unread"
 
     @classmethod

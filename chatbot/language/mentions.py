@@ -22,6 +22,7 @@ _LISTED = (
     r"\b(?:and|or|vs|versus|than|then|above|below|compared|with|both|too)\b|[&・]|(?<![ぁ-ゖー])と|や(?!な)|より|それとも"
     r"|^[か、,/ ]*$"
 )
+_NO_LINK = r"^(?: | on | \w+ing |は)$"
 _BREAK = r"\b(?:and|or|then|than|vs)\b|[,;.、。と]|より"
 _DENIED_BEFORE = (
     r"(?:\b(?:not|no|(?:any|every)\w* ?\w* but|rather than|instead of|except|other than|apart from|forget|never mind|skip)"
@@ -35,6 +36,11 @@ _CORRECTION = r"\b(?:scratch that|i meant?|make (?:that|it)|sorry|no|wait|actual
 _ORIGIN_BEFORE, _ORIGIN_AFTER = (
     r"\b(?:from|out of|leav\w+|depart\w*|live in) $",
     r"^(?:から|[を]?[#@の]*[出発]|に住|在住)",
+)
+# The old day or hour of a plan that has moved. It makes no range with the new one.
+_MOVED = (
+    r"(?:mov|push|chang|shift|switch|postpon|reschedul)ed(?: \w+)? (from [@#]+ to )[@#]"
+    r"|([@#]+から)[@#]+に(?:[変延移]|なっ|なりま|ずれ)"
 )
 _GONE_BY = "today|yesterday|last|ago|今日|[昨先前]|きのう|おととい"
 _CLAUSE_END = r"[.,;!?。、] ?|\bbut\b|けど"
@@ -82,8 +88,8 @@ def _rival(sentence: Sentence, one: Mention, other: Mention) -> bool:
 def taken_back(sentence: Sentence, said: list[Mention]) -> tuple[list[tuple[int, int]], list[Mention]]:
     """The spans that are denied, corrected or mere background; and the denials that nothing replaces."""
     rest = sentence.rest
-    spans: list[tuple[int, int]] = []
-    dropped: set[Mention] = set()
+    spans = [moved.span(moved.lastindex or 0) for moved in re.finditer(_MOVED, rest)]
+    dropped = _mere_nows(sentence, said)
     bare = []
     for mention in said:
         before = re.search(_DENIED_BEFORE, rest[: mention.start])
@@ -131,6 +137,14 @@ def taken_back(sentence: Sentence, said: list[Mention]) -> tuple[list[tuple[int,
     ):
         spans.append(ending.span())  # Of a correction, and so no past tense.
     return spans + [(m.start, m.end) for m in dropped], bare
+
+
+def _mere_nows(sentence: Sentence, said: list[Mention]) -> set[Mention]:
+    """The "now" of "it's now Sunday, rain at noon?" only brings in the day."""
+    if sum(m.slot == "time" for m in said) < 2:
+        return set()
+    before_days = ((one, _gap(sentence, one, day)) for one, day in pairwise(said) if day.slot == "day")
+    return {one for one, gap in before_days if is_now(sentence, one) and has(_NO_LINK, gap)}
 
 
 def left_behind(sentence: Sentence, said: list[Mention], spans: list[tuple[int, int]]) -> list[Mention]:
@@ -187,7 +201,9 @@ def _is_part_of_a_phrase(sentence: Sentence, place: Mention, aside: bool) -> boo
     if has(r"\b(?:in|to|for|at|near|of|visiting) $", before):
         return False
     beside = re.findall(r"([a-z']+) $", before) + re.findall(r"^ ([a-z']+)", after)
-    return not after.startswith(" *") and any(w in _OF_PEOPLE or w not in ENGLISH_NON_NAMES for w in beside)
+    return not after.startswith(" *") and any(
+        w in _OF_PEOPLE or {w, w.removesuffix("s")}.isdisjoint(ENGLISH_NON_NAMES) for w in beside
+    )
 
 
 def _replaced(sentence: Sentence, said: list[Mention], mention: Mention, onwards: bool) -> list[Mention]:

@@ -11,12 +11,12 @@ from chatbot.language.sentence import Sentence
 
 _LETTER = "a-zà-ɏͰ-ӿḀ-ỿ가-힣"
 _WESTERN_WORD = rf"\d+|[{_LETTER}][{_LETTER}'-]*(?:(?<=\bst)\.|(?<=\bmt)\.|(?<=\bft)\.)?"
-# Hiragana is mostly grammar, so a name in it needs 市 or の天気 after it.
+# Hiragana is mostly grammar, so a name in it needs 市, の天気 or は雨 after it.
 _HIRAGANA_NAME = (
     r"(?:^|(?<=[@#][の、 ]))"
     r"(?![こそあど](?:[のこれっ]|ち[らの]|そこ|たり)|うち|わたし|ぼく|いつ|ところで|ちなみに|じゃあ|では|すみ|ねえ"
     r"|あなた|まず|だいたい|おおよそ|ほんと|ふつう|あと|つぎ|そと|みんな)"
-    r"[ぁ-ねは-ゖ]{2,8}(?:[市町村]|(?=の[@#の]*天気))"
+    r"[ぁ-ねは-ゖ]{2,8}(?:[市町村]|(?=の[@#の]*天気)|(?<=[ぁ-ゖ]{3})(?<!のほう|あいだ)(?=は[雨雪晴寒暑]))"
 )
 _JAPANESE_WORD = (
     rf"{_HIRAGANA_NAME}|(?:さいたま|つくば|いわき|ひたちなか|むつ(?=市)|うるま|あきる野|みなとみらい|お(?=台場)|[一-鿿々ァ-ヺー・])"

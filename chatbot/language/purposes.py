@@ -66,7 +66,7 @@ _OTHER_SUBJECT = vocabulary(
     営業 [開閉]店 到着 出発 開始 始ま 終わ 配達 締め?切 期限 ゴミ スケジュール
     """,
 )
-_WEATHER_ITSELF = r"\b(?:weather|rain|snow|sunny|storm|umbrella|outside)|天[気候]|気[温象]|[雨雪傘晴曇]"
+WEATHER_ITSELF = r"\b(?:weather|rain|snow|sunny|storm|umbrella|outside)|天[気候]|気[温象]|[雨雪傘晴曇]"
 _CLEAR_QUESTION = (
     r"\b(?:what|how)(?: is| will| was)? the (?:weather|forecast)\b"
     r"|\b(?:list|show|get) the forecast|\b(?:need|bring|take|wear) (?:an?|my) (?:coat|jacket|sweater)"
@@ -92,4 +92,4 @@ def has_other_subject(words: str) -> bool:
     """True of "the oven's temperature" and "a film about rain", but not of "will it rain on the game?"."""
     if has(_CLEAR_QUESTION, words):
         return False
-    return is_other_business(words) or (has(_OTHER_SUBJECT, words) and not has(_WEATHER_ITSELF, words))
+    return is_other_business(words) or (has(_OTHER_SUBJECT, words) and not has(WEATHER_ITSELF, words))

@@ -109,7 +109,8 @@ def may_tell_a_time(text: str) -> bool:
     """Whether a line that the grammar cannot read is still a try at "when?": "hmm", "when I get home"."""
     sentence = Sentence(text)
     words, doubts = content_words(sentence.text), unread(sentence, sentence.text, {"day", "time"})
-    return len(words) < 2 or has(_UNSURE, sentence.text) or any(each.slot != "place" for each in doubts)
+    hints = any(each.slot != "place" and each.why != "faint" for each in doubts)
+    return len(words) < 2 or has(_UNSURE, sentence.text) or hints
 
 
 def says_yes(text: str) -> bool | None:

@@ -15,7 +15,7 @@ _PARTS = {
     ),
     "afternoon": vocabulary(
         "(?:mid[_-]?)?(?<!good_)after_?noons? after_lunch ^pm$ (?<=@_)pm",
-        "午後 ごご 昼過ぎ 昼すぎ 昼下がり 昼間",
+        "午後 ごご お?昼[過す]ぎ 昼下がり 昼間",
     ),
     "morning": vocabulary(
         "(?:mid[_-]?)?(?<!good_)mornings? dawn daybreak breakfast(?:_?time)? before_lunch forenoon ^am$ (?<=@_)am(?!_i\\b)",

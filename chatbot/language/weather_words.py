@@ -13,7 +13,7 @@ from chatbot.language.outdoors import (
     asks_what_to_wear,
 )
 from chatbot.language.patterns import has, vocabulary
-from chatbot.language.purposes import has_other_subject, is_other_business
+from chatbot.language.purposes import WEATHER_ITSELF, has_other_subject, is_other_business
 from chatbot.language.sentence import Sentence
 
 # These are about the weather in almost any sentence.
@@ -64,6 +64,10 @@ _REMARK = (
     r"|^(?:what (?:a|1)|nice|lovely|beautiful|great|terrible)\b[^?]*$"
     r"|(?<!そう)(?:です|だ|ます|でした|い)(?:ね|なあ|なぁ)[。!]*$"
 )
+_THING = (
+    r"(?:^|(?<!what )\b(?:is|are|was|of|in) )(?:my|our|your|this|the) (?!area|city|town|region|air|day)([a-z]+)"
+    r"|\b(indoors|inside)\b|この(?![時地付近周])([一-鿿ァ-ー]{2,})|([一-鿿ァ-ー]{2,})が[^、。けの ]{0,4} "
+)
 _BY_THE_SUN = r"\b(?:at|around|by|before|after|until) sun(?:rise|set)|日(?:の[出入]り?|没)の?(?:頃|ごろ|時(?![間刻])|[前後])"
 _ASKS_WHEN = r"^\W*(?:when|(?:at )?what time)\b|\bwhen (?:will|is|does|it)\b|いつ(?!も)|何時"
 
@@ -95,7 +99,7 @@ _NEXT = (
     r"\bnext (?:rain|snow|sun|dry|warm|time)|\bwhen\b.*\b(?:next|again)\b(?! [\d@])|\bany ?time soon|\bcoming up\b|どの日"
     r"|何曜|直近"
     r"|\bhow long (?:until|till|before)|\b(?:which|what|best|\w+est) day\b"
-    r"|(?:次|つぎ|今度|こんど)(?:に|[の、は]?[い雨雪晴降])|あと何日"
+    r"|(?:次|つぎ|今度|こんど)(?:に|[の、は]?[い雨雪晴降])|あと何日|何日後"
 )
 _SPELLS: dict[WeatherTopic | None, WeatherTopic] = {
     "rain": "next_rain",
@@ -124,6 +128,7 @@ WEATHER_WORD = "|".join(
         r"\b(?:high|low|max|min)(?:imum)?\b|最[高低]|確率|体感|具合|様子|必要",
     )
 )
+_INDIRECT_WHEN = rf"^(?:(?!{WEATHER_WORD})[a-z' ])+ (when)\b(?:(?!\b(?:if|whether|it)\b)[^,.?])*{_PLAIN}"
 UNITS: dict[Units, str] = {
     "km/h": r"\bk(?:m/?|p)h\b|\b(?:km|kilomet\w+) (?:per|an|1) hour|時速(?!何?マイル)(?:何?キロ)?|キロ毎時",
     "m/s": r"\bm/s\b|\bmet(?:er|re)s (?:per|a) 2th|秒速|何メートル|メートル毎秒",
@@ -185,13 +190,26 @@ def _has_vague_word(text: str, without_places: str) -> bool:
     return any(not noun or noun[1] in ENGLISH_NON_NAMES or noun[1] in ("speed", "cover") for noun in nouns)
 
 
+def thing_measured(sentence: Sentence, left: str) -> list[tuple[int, int]]:
+    """The nouns in `left` that may be what is hot or cold, in one clause that never says the weather is."""
+    if has(rf"{WEATHER_ITSELF}|{CLOTHES}|\bit\b|forecast|予報|外|(?:[,.?、。]|けど) ?\w", sentence.rest):
+        return []
+    return [match.span(match.lastindex or 0) for match in re.finditer(_THING, left, re.ASCII)]
+
+
 def asks_how_it_is(sentence: Sentence) -> bool:
     return has(_HOW_IS, sentence.rest)
 
 
 def asks_when(sentence: Sentence) -> bool:
     """Someone who asks "when will it rain?" cannot be asked for the time in return."""
-    return has(_ASKS_WHEN, sentence.text)
+    return has(_ASKS_WHEN, sentence.text) or bool(indirect_when(sentence))
+
+
+def indirect_when(sentence: Sentence) -> tuple[int, int] | None:
+    """The "when" of "any idea when we'll get rain?", whose own clause has the first word for the weather."""
+    found = re.search(_INDIRECT_WHEN, sentence.text, re.ASCII) if " when" in sentence.text else None
+    return found.span(1) if found else None
 
 
 def weather_topic(sentence: Sentence, without_places: str) -> WeatherTopic | None:

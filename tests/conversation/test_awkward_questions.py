@@ -103,6 +103,28 @@ def fetched(events):
         ("明日の今頃は雨？", "東京 01-07 now"),
         ("先週より寒い？", "東京 01-04..01-10 all_day + 東京 12-28..01-03 all_day"),
         ("明日の天気 | いつでも大丈夫です", "東京 01-07 all_day"),
+        ("the trip got moved from Friday to Sunday, weather at noon?", "Tokyo 01-10 12:00"),
+        ("the picnic moved from 2 to 4pm, rain?", "Tokyo 01-06 16:00"),
+        ("会議が15時から17時に変わったんだけど雨降る？", "東京 01-06 17:00"),
+        ("金曜から日曜にかけて雨？", "東京 01-08..01-10 all_day"),
+        ("Was going to go Saturday but it's now Sunday, weather at noon?", "Tokyo 01-10 12:00"),
+        ("weather now and Sunday at noon", "Tokyo 01-06 now + Tokyo 01-10 12:00"),
+        ("rain at noon 3 days later than Friday?", "Tokyo 01-11 12:00"),
+        ("weather for the next 3 days starting Saturday", "Tokyo 01-09..01-11 all_day"),
+        ("Kyoto weather 12-14 Jan 3pm", "Kyoto 01-12..01-14 15:00"),
+        ("weather 9 to 5 Jan 8", "Tokyo 01-08 09:00-17:00"),
+        ("12〜14日の京都の天気", "京都市 01-12..01-14 all_day"),
+        ("しあさっての次の日の昼の天気", "東京 01-10 12:00"),
+        ("what's the date next Tuesday? | will it rain that day at noon?", "Tokyo 01-12 12:00"),
+        ("weather in Osaka tomorrow | actually make it Kyoto, 4pm", "Kyoto 01-07 16:00"),
+        ("明日の正午の京都の天気 | 違う、日曜", "京都市 01-10 12:00"),
+        ("明日の大阪の天気 | お昼すぎくらいかな", "大阪市 01-07 afternoon"),
+        ("tell me how cold Sapporo gets on Friday night", "Sapporo 01-08 night"),
+        ("will it stay dry for a while? | this week", "Tokyo 01-06..01-10 all_day"),
+        ("めっちゃ寒い？ | 今", "東京 01-06 now"),
+        ("明日の正午の大阪の天気 | けっこう寒い？", "大阪市 01-07 12:00"),
+        ("my son has a game tomorrow at 3pm, cold?", "Tokyo 01-07 15:00"),
+        ("what's the expected temperature now", "Tokyo 01-06 now"),
     ],
 )
 async def test_the_forecast_is_for_the_place_day_and_hour_that_were_meant(chat, lines, expected):
@@ -130,6 +152,7 @@ async def test_the_forecast_is_for_the_place_day_and_hour_that_were_meant(chat, 
         ("weather on March 30", "range ends"),
         ("weather now | thanks", "welcome"),
         ("weather tomorrow | now explain closures", "not a language model"),
+        ("weather tomorrow | ideas for a team outing", "not a language model"),
         ("明日の天気 | 今のなし", "わかりました"),
         ("明日の天気 | 今はいいや", "わかりました"),
         ("weather tomorrow | I don't care about cats", "not a language model"),
@@ -137,6 +160,10 @@ async def test_the_forecast_is_for_the_place_day_and_hour_that_were_meant(chat, 
         ("when was the last public holiday", "cannot work out"),
         ("is there any day this week without rain", "driest"),
         ("明日は今日より暖かい？", "ただし最低気温で比べると"),
+        ("any idea when we'll next get some rain?", "next rain"),
+        ("また雨になるのは何日後？", "次の雨は2027年1月7日"),
+        ("今年の残りは何日？", "359日"),
+        ("今日の朝6時は雨？", "でした"),
     ],
 )
 async def test_what_was_asked_is_answered(chat, lines, words):
@@ -159,8 +186,6 @@ async def test_what_was_asked_is_answered(chat, lines, words):
         ("What happened on July 20 1969? And is it cold at 3pm?", "1969 or today"),
         ("金曜まで大阪にいます。土曜の昼の天気は？", "大阪"),
         ("博多ラーメン食べに行くけど今夜は雨？", "博多"),
-        ("the trip got moved from Friday to Sunday, weather at noon?", "Friday to Sunday"),
-        ("会議が15時から17時に変わったんだけど雨降る？", "15時から17時"),
         ("in Kyoto for two nights from Friday, weather?", "two nights"),
         ("when will it rain after Friday", "after Friday"),
         ("1月9日金曜の昼の天気", "1月9日金曜"),
@@ -201,10 +226,31 @@ async def test_the_question_back_names_the_words(chat, line, words):
         ("I'm free tomorrow but working Friday, will it be sunny at noon on my day off", "tomorrow or Friday"),
         ("An exam on Thursday and a match on Saturday. Will it rain at noon for the match?", "Thursday or Saturday"),
         ("2つ先の金曜は何日？", "「2つ先の金曜」"),
+        ("しばらく雨降らない感じ？", "「しばらく」"),
+        ("will it stay dry for a while?", "\"for a while\""),
+        ("2〜3日の天気", "「2〜3日」"),
+        ("weather at noon the day my parents arrive", "\"the day my parents arrive\""),
+        ("weather at noon either side of Sunday", "\"either side of Sunday\""),
+        ("what's the date of the last weekday this month", "\"last weekday this month\""),
+        ("my laptop is running really hot right now", "\"laptop\""),
+        ("what's the temperature in this room right now", "\"room\""),
+        ("今この部屋の温度何度？", "「部屋」"),
+        ("weather at noon tomorrow in the countryside", "\"in the countryside\""),
+        ("weather at noon tomorrow across the border", "\"across the border\""),
+        ("明日の昼は海のほう雨かな", "「海のほう」"),
+        ("明日の昼、いなかは雨かな", "「いなか」"),
     ],
 )  # fmt: skip
 async def test_unread_words_put_what_they_touch_in_doubt(chat, line, words):
     assert words in (await chat.say(line)).text_of("question")
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [("rain afterwards?", "afterwards"), ("そのあとは雨？", "そのあと"), ("他の場所は雨？", "他の場所")],
+)
+async def test_a_follow_up_that_points_elsewhere_does_not_get_the_same_forecast(chat, line, words):
+    assert words in (await last(chat, f"weather in Osaka tomorrow at noon | {line}")).text_of("question")
 
 
 @pytest.mark.parametrize("line", ["when will it next freeze?", "次に氷点下になるのはいつ？"])

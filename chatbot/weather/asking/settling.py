@@ -27,6 +27,10 @@ _JUST_PASSED = 3  # Hours within which a time that has passed may well be the on
 async def settle(lookup: Lookup, context: Context, scene: Scene) -> Lookup:
     lookup = await _named_by_the_geocoder(lookup, context, scene) if lookup.withheld else lookup
     lookup = await _without_mere_nouns(_with_place(lookup, context), scene)
+    if lookup.date or lookup.time:
+        lookup = replace(
+            lookup, doubts=tuple(d for d in lookup.doubts if (d.slot, d.why) != ("day", "faint"))
+        )
     name = lookup.place or (scene.settings.location if lookup.tool == WEATHER else None)
     place, now = await locate(name, scene), scene.settings.now()
     if lookup.said:
