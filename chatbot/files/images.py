@@ -9,7 +9,7 @@ from chatbot.files.kinds import kind_of
 from chatbot.files.readers import reading
 from chatbot.files.refusals import MB, about, too_large
 from chatbot.parts import File
-from chatbot.phrases import Phrase
+from chatbot.phrases import Phrase, Problem
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -17,6 +17,21 @@ if TYPE_CHECKING:
 LONGEST_SIDE = 2000
 MOST_PIXELS = 120_000_000
 _LOSSLESS_BYTES = MB  # A screenshot stays sharp as a PNG. Beyond this size it is a photo, and JPEG serves.
+_METADATA = (b"Exif", b"EXIF", b"eXIf", b"iTXt", b"zTXt", b"tEXt", b"xmpmeta", b"Photoshop")
+_TURNS = dict(
+    enumerate(
+        (
+            "FLIP_LEFT_RIGHT",
+            "ROTATE_180",
+            "FLIP_TOP_BOTTOM",
+            "TRANSPOSE",
+            "ROTATE_270",
+            "TRANSVERSE",
+            "ROTATE_90",
+        ),
+        2,
+    )
+)
 
 # Each is opened by its own class: Image.open would need HEIC registered for the whole process.
 _OPENERS = {
@@ -33,8 +48,6 @@ _OPENERS = {
 
 def read_image(data: bytes, name: str) -> tuple[File, tuple[Phrase, ...]]:
     """The picture, and what the user should know about it."""
-    from PIL import ImageOps
-
     kind = kind_of(data) or ""
     data = _without_broken_extras(data) if kind == "PNG" else data
     module, _, opener = _OPENERS[kind].rpartition(".")
@@ -44,12 +57,21 @@ def read_image(data: bytes, name: str) -> tuple[File, tuple[Phrase, ...]]:
         several = kind != "HEIC" and getattr(image, "is_animated", False)
         if kind == "JPEG":  # It can be decoded at a half or a quarter of its size, which is far quicker.
             image.draft("RGB", _fitted(image))
-        ImageOps.exif_transpose(image, in_place=True)
-        file = as_file(image, name, lossless=kind not in ("JPEG", "HEIC"))
+        file = as_file(_upright(image), name, lossless=kind not in ("JPEG", "HEIC"))
     first = about(
         name, "has several frames or pages. Only the first is sent.", "は最初の 1 枚だけを送ります。"
     )
     return file, (first,) if several else ()
+
+
+def without_metadata(file: File) -> File | None:
+    """An image that was imported, or stored by version 1, is as it was taken. None if it cannot be read."""
+    if not any(mark in file.data for mark in _METADATA):
+        return file
+    try:
+        return read_image(file.data, file.name)[0] if kind_of(file.data) in _OPENERS else None
+    except Problem:
+        return None
 
 
 def as_file(image: Image, name: str, *, lossless: bool) -> File:
@@ -71,6 +93,16 @@ def as_file(image: Image, name: str, *, lossless: bool) -> File:
     paper.paste(pixels, mask=pixels if mode == "RGBA" else None)
     paper.save(jpeg := io.BytesIO(), "JPEG", quality=85)
     return File.of(name, "image/jpeg", jpeg.getvalue())
+
+
+def _upright(image: Image) -> Image:
+    """Pillow's `exif_transpose` also rewrites the other tags, and fails on a mistyped one."""
+    from PIL import ExifTags
+    from PIL.Image import Transpose
+
+    image.load()  # A TIFF turns itself here.
+    turn = _TURNS.get(image.getexif().get(ExifTags.Base.Orientation, 1))
+    return image.transpose(Transpose[turn]) if turn else image
 
 
 def _fitted(image: Image) -> tuple[int, int]:

@@ -10,9 +10,10 @@ from functools import partial
 from itertools import islice, takewhile
 from pathlib import Path
 
+from chatbot.files.disk import read_bytes
 from chatbot.files.refusals import about
 from chatbot.files.spelling import as_saved
-from chatbot.files.walking import Tree, split_glob, walk
+from chatbot.files.walking import Tree, holds_key, split_glob, walk
 from chatbot.phrases import Phrase
 
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+://\S+")
@@ -135,7 +136,9 @@ def _meant(word: str, counts: Callable[[str], bool]) -> str | None:
 
 def _is_nearby(name: str) -> bool:
     start = glob[0] if (glob := as_glob(name)) else as_saved(name)
-    return not is_url(name) and _exists(str(start)) and not Tree(Path()).reason_against(start.resolve())
+    if is_url(name) or not _exists(str(start)) or Tree(Path()).reason_against(start.resolve()):
+        return False
+    return not (start.is_file() and holds_key(read_bytes(start).decode(errors="replace")))
 
 
 def _unquoted(double: str | None, single: str | None, bare: str | None) -> str:

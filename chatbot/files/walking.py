@@ -29,9 +29,8 @@ _KEY_NAMES = re.compile(
     r"|(client_secret|service[_-]?account).*\.json|tokens?\.(json|txt)|.*accesskeys\.csv",
     re.IGNORECASE,
 )
-_PRIVATE_KEY = re.compile(
-    r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:\s|\\n|[\w-]+: .*\n){1,9}[A-Za-z0-9+/]{20}"
-)
+# Between the header and the key may lie indentation, quotes, comment marks and the fields of an encrypted one.
+_PRIVATE_KEY = re.compile(r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.{1,200}?[A-Za-z0-9+/]{32}", re.DOTALL)
 _BINARY_NAMES = re.compile(
     r".*\.(py[cod]|[oa]|so|dylib|dll|exe|class|jar|wasm|bin|zip|gz|tgz|bz2|xz|zst|7z|rar|tar|whl|iso|dmg"
     r"|mp[34]|m4a|wav|flac|ogg|mov|avi|mkv|webm|ico|ttf|otf|woff2?|sqlite3?|npy|pkl|parquet|gguf|safetensors)"

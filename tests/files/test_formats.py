@@ -5,9 +5,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import docx
 import openpyxl
+import pptx
 import pypdfium2
 import pytest
+from docx.oxml import parse_xml
 from docx.oxml.ns import qn
+from lxml import etree
 
 from chatbot.files.attachments import from_bytes
 from chatbot.files.readers import read_document
@@ -232,3 +235,59 @@ def test_word_numbers_a_list_as_it_is_drawn(style, shown):
         each.set(qn("w:val"), style)
     document.save(saved := io.BytesIO())
     assert read_document(saved.getvalue(), "a.docx").text == f"{shown}. Terms"
+
+
+WORD = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
+MATH = "http://schemas.openxmlformats.org/officeDocument/2006/math"
+
+
+def saved_text(document, name):
+    document.save(saved := io.BytesIO())
+    return read_document(saved.getvalue(), name).text.strip()
+
+
+@pytest.mark.parametrize(
+    ("xml", "text"),
+    [
+        ('<w:r><w:t>50</w:t><w:sym w:font="Symbol" w:char="F06D"/><w:t>g</w:t></w:r>', "50μg"),
+        (
+            '<w:r><w:sym w:font="Wingdings" w:char="F0FE"/><w:sym w:font="Other" w:char="F021"/></w:r>',
+            "☑\ufffd",
+        ),
+        ("<w:r><w:ffData><w:checkBox><w:checked/></w:checkBox></w:ffData></w:r>", "☑"),
+        ('<w:r><w:ffData><w:checkBox><w:default w:val="0"/></w:checkBox></w:ffData></w:r>', "☐"),
+        ('<m:nary><m:naryPr><m:chr m:val="∑"/></m:naryPr><m:e><m:t>x</m:t></m:e></m:nary>', "∑x"),
+        ("<m:rad><m:deg><m:t>3</m:t></m:deg><m:e><m:t>38</m:t></m:e></m:rad>", "(38)^(1/3)"),
+    ],
+)
+def test_words_symbols_boxes_and_roots_keep_their_meaning(xml, text):
+    document = docx.Document()
+    document.element.body.insert(0, parse_xml(f'<w:p xmlns:w="{WORD}" xmlns:m="{MATH}">{xml}</w:p>'))
+    assert saved_text(document, "a.docx") == text
+
+
+def test_a_style_inherits_its_numbering():
+    document = docx.Document()
+    document.styles.add_style("Clause", 1).base_style = document.styles["List Number"]
+    for style in ("List Number", "Clause", "List Number"):
+        document.add_paragraph("x", style=style)
+    assert saved_text(document, "a.docx").split() == ["1.", "x", "2.", "x", "3.", "x"]
+
+
+def test_excels_japanese_dates_and_padded_numbers_are_read_as_shown():
+    book = openpyxl.Workbook()
+    book.active.append([45658, 12.5, "a_x000D_\nb"])
+    book.active["A1"].number_format = "0"
+    book.active["A1"]._style.numFmtId = 31
+    book.active["B1"].number_format = "0.0_%"
+    assert "| 2025-01-01 | 12.5 | a<br>b |" in saved_text(book, "a.xlsx")
+
+
+def test_a_slides_text_box_with_an_equation_is_read():
+    deck = pptx.Presentation()
+    (body := deck.slides.add_slide(deck.slide_layouts[1]).placeholders[1]).text = "Margin: "
+    etree.SubElement(body.text_frame.paragraphs[0]._p, f"{{{MATH}}}t").text = "x+1"
+    compatibility = "{http://schemas.openxmlformats.org/markup-compatibility/2006}"
+    body.element.addprevious(forms := etree.Element(f"{compatibility}AlternateContent"))
+    etree.SubElement(forms, f"{compatibility}Choice").append(body.element)
+    assert "Margin: x+1" in saved_text(deck, "a.pptx")

@@ -1,5 +1,8 @@
+import base64
 import io
+import json
 import random
+import re
 
 import pillow_heif
 import pytest
@@ -7,6 +10,7 @@ from PIL import ExifTags, Image
 
 from chatbot.files.attachments import from_bytes
 from chatbot.files.images import LONGEST_SIDE
+from chatbot.parts import File
 from tests.files.support import picture, refused, said
 
 
@@ -79,3 +83,25 @@ def test_a_png_with_a_wrong_checksum_on_an_optional_chunk_is_read():
 def test_a_thin_strip_keeps_a_row_of_pixels():
     strip = from_bytes(picture(size=(9000, 3)), "strip.png", sees=True).files[0]
     assert Image.open(io.BytesIO(strip.data)).size == (2000, 1)
+
+
+async def test_a_photo_that_was_stored_as_taken_is_sent_without_its_location(model, open_chat):
+    photo = File.of("old.jpg", "image/jpeg", on_its_side("JPEG"))
+    conversation = open_chat().conversation
+    assert await conversation.attempt(conversation.send("What is this?", [photo])) == "answered"
+    [encoded] = re.findall(r"base64,([\w+/=]+)", json.dumps(model.prompts[-1]))
+    assert b"MY-HOUSE" not in base64.b64decode(encoded)
+
+
+def test_a_mistyped_tag_does_not_spoil_a_photo():
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation], exif[ExifTags.Base.XResolution] = 6, 72.0
+    Image.new("RGB", (40, 20)).save(saved := io.BytesIO(), "JPEG", exif=exif)
+    as_text = re.sub(
+        rb"\x01\x1a\x00\x05.{8}",
+        b"\x01\x1a\0\x02\0\0\0\x0372\0\0",
+        saved.getvalue(),
+        count=1,
+        flags=re.DOTALL,
+    )
+    assert as_text != saved.getvalue() and sent(as_text)[0].size == (20, 40)

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from chatbot.files.naming import mentioned, mentioned_in_arguments, split_names, take_names
@@ -41,6 +43,12 @@ def test_an_argument_may_be_a_stranger_s_words_so_it_reaches_only_ordinary_files
         "@../private.txt",
         "@https://example.com",
     ]
+
+
+@pytest.mark.parametrize("gap", ["\n", "\n" + " " * 12, '\\n" +\n  "', "\\r\\n", "\n# "])
+def test_an_argument_does_not_reach_a_key_however_it_is_embedded(gap):
+    Path("deploy.txt").write_text(f"-----BEGIN PRIVATE KEY-----{gap}{'A' * 64}")
+    assert mentioned_in_arguments(["See @deploy.txt"])[0] == []
 
 
 @pytest.mark.parametrize(

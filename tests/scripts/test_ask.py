@@ -22,6 +22,7 @@ from tests.drivers import PATIENCE, Command
 from tests.servers.loopback import LoopbackServer
 from tests.servers.loopback import Reply as Page
 from tests.servers.model import ANSWER, ModelServer, Reply
+from tests.web.support import eventually
 
 TOKEN = "a-token-for-tests"
 PERSON = {"type": "object", "properties": {"age": {"type": "integer"}}, "required": ["age"]}
@@ -219,13 +220,24 @@ def test_schema_counts_multiples_in_decimal(ask, model):
     assert [ask("--schema", '{"multipleOf": 0.01}', "Price?").out for _ in range(2)] == ["19.99\n", ""]
 
 
+def test_schema_rounds_no_number(ask, model):
+    model.script("[12345678901234567.89,\n0.10]")
+    assert ask("--schema", "{}", "Total?").out == "[12345678901234567.89, 0.10]\n"
+
+
 def test_no_save_leaves_nothing_on_disk(ask, env, tmp_path):
     def files():
         folders = (tmp_path, Path(env["CHATBOT_HOME"]))
         return {path: path.read_bytes() for folder in folders for path in folder.rglob("*") if path.is_file()}
 
+    def settled():
+        """A server moves an earlier turn from its log into its file in the background."""
+        first = files()
+        time.sleep(0.3)
+        return first == files() and first
+
     Path("a.txt").write_text("alpha")
-    before = files()
+    before = eventually(settled)
     result = ask("--no-save", "--system", "Be brief.", "-a", "a.txt", "A secret")
     assert (result.status, result.out, "Thread ID" in result.err) == (0, ANSWER + "\n", False)
     assert files() == before

@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Iterator
+from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
@@ -59,8 +60,9 @@ class Schema:
     def valid_json(self, answer: str) -> str:
         """One line of JSON. A model without structured output may have put it in a code block."""
         blocks = [] if answer.lstrip().startswith(("{", "[", '"')) else code_blocks(answer)
+        text = blocks[0] if len(blocks) == 1 else answer
         try:
-            value = _parse(blocks[0] if len(blocks) == 1 else answer)
+            value = _parse(text)
             error = best_match(self._validator.iter_errors(value))
         except ValueError, RecursionError:
             start = one_line(answer, 100)
@@ -74,8 +76,24 @@ class Schema:
                 f"The answer does not fit the schema ({cause}). Ask again, or choose another model with -m.",
                 f"回答がスキーマに合いません（{cause}）。もう一度質問するか、-m で別のモデルを選んでください。",
             )
-        line = json.dumps(value, ensure_ascii=False)
-        return line if printable(line) == line else json.dumps(value)  # Escaped, as printing would drop them.
+        return _as_written(text)
+
+
+def _as_written(text: str) -> str:
+    """With each number's own digits, which a float would round, and with escapes for what printing would drop."""
+
+    def written(value: Any) -> str:
+        match value:
+            case dict():
+                return f"{{{', '.join(f'{written(key)}: {written(each)}' for key, each in value.items())}}}"
+            case list():
+                return f"[{', '.join(map(written, value))}]"
+            case Decimal():
+                return str(value)
+        readable = json.dumps(value, ensure_ascii=False)
+        return readable if printable(readable) == readable else json.dumps(value)
+
+    return written(json.loads(text, parse_float=Decimal))
 
 
 def _read(name: str) -> str:

@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from chatbot.engine.request import AnswerPart, Utterance
+from chatbot.files.images import without_metadata
 from chatbot.parts import File, Question, Reasoning, Text, ToolCall, ToolResult
 from chatbot.plaintext import one_line
 from chatbot.store.files import Files
@@ -135,14 +136,13 @@ class _Writer:
 
     def _with_images(self, text: str, messages: Sequence[Message]) -> tuple[Text, *tuple[File, ...]]:
         images = [file for message in messages for file in message.of(File) if file.is_image]
+        sent = [without_metadata(self.files.read(f)) if f in self.shown else None for f in images]
         hidden = (
-            f"(The image {f.name} was attached, but cannot be shown to you.)"
-            for f in images
-            if f not in self.shown
+            f"(The image {image.name} was attached, but cannot be shown to you.)"
+            for image, clean in zip(images, sent, strict=True)
+            if not clean
         )
-        return Text("\n\n".join(filter(None, [text, *hidden]))), *(
-            self.files.read(f) for f in images if f in self.shown
-        )
+        return Text("\n\n".join(filter(None, [text, *hidden]))), *filter(None, sent)
 
     def _own_parts(self, answer: Message) -> list[AnswerPart]:
         """The model's message as it wrote it, less what is for another server alone."""

@@ -9,6 +9,7 @@ from typing import Any
 from zipfile import ZipFile
 
 from openpyxl import load_workbook  # type: ignore[import-untyped]
+from openpyxl.utils.datetime import from_excel  # type: ignore[import-untyped]
 
 from chatbot.files.document import Document, Section
 from chatbot.files.formats.layout import table_rows
@@ -16,7 +17,10 @@ from chatbot.files.refusals import about, check_text_size
 from chatbot.plaintext import one_line
 
 _FORMULA_WITHOUT_VALUE = re.compile(rb"</f>(<v ?/>|<v></v>)?</c>")
-_LITERALS = re.compile(r'"[^"]*"|\\.')
+_LAST_DAY = 2_957_000  # In the year 9995.
+_LITERALS = re.compile(r'"[^"]*"|[\\_*].')
+# Built-in formats such as 2025年1月1日, which openpyxl does not know for dates.
+_EAST_ASIAN_DATES = {*range(27, 37), *range(50, 59)}
 
 
 def read(data: bytes, name: str, most_text: int) -> Document:
@@ -65,6 +69,12 @@ def _value_or_formula(cell: Any, formula: Any) -> str:
 
 def _shown(cell: Any) -> str:
     value = cell.value
+    if (
+        type(value) in (int, float)
+        and cell.style_array.numFmtId in _EAST_ASIAN_DATES
+        and 0 <= value < _LAST_DAY
+    ):
+        value = from_excel(value, cell.parent.parent.epoch)
     if isinstance(value, datetime):
         return str(value.date() if value.time() == time() else value.replace(microsecond=0))
     if isinstance(value, bool):
@@ -75,4 +85,6 @@ def _shown(cell: Any) -> str:
             return f"{value * 100:.15g}%"
         # A format of zeros alone keeps the leading ones of a postcode or an ID.
         return f"{value:.15g}".zfill(len(style) if set(style) == {"0"} else 0)
-    return "" if value is None else str(getattr(value, "text", value))  # An array formula is an object.
+    return (
+        "" if value is None else unescape(str(getattr(value, "text", value)))
+    )  # An array formula is an object.

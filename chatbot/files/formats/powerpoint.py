@@ -19,6 +19,10 @@ def read(data: bytes) -> Document:
 
 
 def _slide(slide: Any) -> str:
+    # python-pptx skips a shape that comes in two forms, as one with an equation does.
+    for forms in slide.element.findall(".//{*}AlternateContent"):
+        for element in forms.findall("{*}Choice[1]/*"):
+            forms.addprevious(element)
     title = slide.shapes.title
     blocks = [*_shapes(sorted(slide.shapes, key=lambda shape: shape != title)), *_diagrams(slide)]
     if slide.has_notes_slide and (notes := slide.notes_slide.notes_text_frame) and notes.text.strip():
@@ -31,11 +35,18 @@ def _shapes(shapes: Any) -> Iterator[str]:
         if isinstance(shape, GroupShape):
             yield from _shapes(shape.shapes)
         elif shape.has_text_frame:
-            yield "\n".join("  " * each.level + each.text for each in shape.text_frame.paragraphs)
+            yield "\n".join("  " * each.level + _words(each._p) for each in shape.text_frame.paragraphs)
         elif getattr(shape, "has_table", False):
             yield table((cell.text for cell in row.cells) for row in shape.table.rows)
         elif getattr(shape, "has_chart", False):
             yield _chart(shape.chart.part._element)
+
+
+def _words(paragraph: Any) -> str:
+    """With those of its equations, which python-pptx leaves out."""
+    return "".join(
+        "\n" if each.tag.endswith("}br") else each.text or "" for each in paragraph.iter("{*}t", "{*}br")
+    )
 
 
 def _chart(chart: Any) -> str:

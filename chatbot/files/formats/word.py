@@ -11,10 +11,13 @@ from docx.oxml.parser import parse_xml
 from chatbot.files.document import Document
 from chatbot.files.formats.layout import table, under_headings
 from chatbot.files.formats.numerals import numeral
+from chatbot.files.formats.symbols import symbol
 
 _CHARACTERS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 # Readings above words, text that was deleted or moved away, the second copy of a text box, and settings.
 _UNSEEN = {"rt", "del", "moveFrom", "Fallback", "pPr", "rPr"}
+_STYLES_DEEP = 12
+_OFF = ("0", "false", "off")
 _MARKS = {"footnoteReference": "footnote", "endnoteReference": "endnote", "commentReference": "comment"}
 _EQUATIONS = {"den": "/({})", "num": "({})", "sup": "^({})", "sub": "_({})", "rad": "√({})", "d": "({})"}
 
@@ -91,6 +94,14 @@ class _Writer:
                 pieces.append(f"[{_MARKS[tag]} {_attribute(element, 'id')}]")
             elif tag == "txbxContent":
                 pieces.append(f"\n{self.text(element)}\n")
+            elif tag == "sym":
+                pieces.append(symbol(_attribute(element, "font"), _attribute(element, "char")))
+            elif tag == "checkBox":
+                pieces.append("☑" if _is_checked(element) else "☐")
+            elif tag == "naryPr":
+                pieces.append(_value(element, "chr") or "∫")
+            elif tag == "rad" and (degree := "".join(map(self._inline, element.iterfind("{*}deg")))):
+                pieces.append(f"({self._inline(element).removeprefix(degree)})^(1/{degree})")
             elif tag == "instrText":
                 pieces.append(_ruby_base(element.text or ""))
             elif tag not in _UNSEEN and (text := self._inline(element)):
@@ -102,7 +113,7 @@ class _Writer:
         style = self._styles.get(_value(paragraph, "pPr/pStyle"), paragraph)
 
         def setting(path: str) -> str:
-            return _value(paragraph, path) or _value(style, path)
+            return next(filter(None, (_value(each, path) for each in (paragraph, *self._lineage(style)))), "")
 
         kind, _, rank = _value(style, "name").lower().partition(" ")
         outline = setting("pPr/outlineLvl")
@@ -111,6 +122,13 @@ class _Writer:
         )
         marker = self._marker(setting("pPr/numPr/numId"), _count(setting("pPr/numPr/ilvl")))
         return f"{'#' * level} {marker.lstrip()}" if 1 <= level <= 6 else marker
+
+    def _lineage(self, style: Any) -> Iterator[Any]:
+        """The style and those that it is based on. A damaged file may have a circle of them."""
+        for _ in range(_STYLES_DEEP):
+            yield style
+            if not (parent := _value(style, "basedOn")) or (style := self._styles.get(parent)) is None:
+                return
 
     def _marker(self, list_id: str, depth: int) -> str:
         level = self._levels.get((list_id, str(depth)))
@@ -140,9 +158,14 @@ def _as_formatted(text: str, run: Any) -> str:
         tag, value = _tag(setting), _attribute(setting, "val")
         if tag == "vertAlign" and value == "superscript":
             text = f"^({text})"
-        elif tag in ("strike", "dstrike") and value not in ("0", "false", "off"):
+        elif tag in ("strike", "dstrike") and value not in _OFF:
             text = f"~~{text}~~"
     return text
+
+
+def _is_checked(box: Any) -> bool:
+    state = "default" if box.find("{*}checked") is None else "checked"
+    return box.find(f"{{*}}{state}") is not None and _value(box, state) not in _OFF
 
 
 def _ruby_base(field: str) -> str:
