@@ -1,5 +1,6 @@
 """From a model's name, as the user gives it, to all that is needed to call it."""
 
+import re
 from contextlib import suppress
 from dataclasses import replace
 
@@ -16,6 +17,8 @@ from chatbot.redaction import redact
 from chatbot.settings import Settings
 
 _TRUST_LISTS_SECONDS = 600  # A bare name is resolved before every turn.
+# Ollama's names for a model that shares its name with a provider. None of Mistral's own looks like these.
+_OLLAMAS_MISTRAL = re.compile(r"mistral(:(latest|instruct|text|v?\d.*))?", re.IGNORECASE)
 
 
 def choose_model(settings: Settings, spec: str | None = None) -> ModelChoice:
@@ -32,7 +35,7 @@ def choose_model(settings: Settings, spec: str | None = None) -> ModelChoice:
     providers = all_providers(settings)
     if not spec.isprintable():
         raise _unknown(spec, settings)
-    if spec.partition(":")[0].strip().lower() not in providers:
+    if spec.partition(":")[0].strip().lower() not in providers or _OLLAMAS_MISTRAL.fullmatch(spec):
         spec = _with_provider(spec, settings)
     prefix, _, name = (part.strip() for part in spec.partition(":"))
     choice = locate(providers[prefix.lower()], settings, name)

@@ -84,7 +84,8 @@ class Prompt:
         text = self._folds.unfold(text)
         self._pasted_in[hash(text)] = session.pasted
         pasted_lines = "\n" in text.strip() and not self._command_was_typed
-        return text, pasted_lines or bool(prefill)
+        # An edit is text, unless a lone word such as /cancel has replaced it.
+        return text, pasted_lines or bool(prefill and (text == prefill or len(text.split()) > 1))
 
     def _preload_once_drawn(self) -> None:
         asyncio.get_running_loop().call_soon(self._session.preload)

@@ -88,6 +88,20 @@ def test_a_bare_name_works_when_only_one_provider_has_it(server, configure, tmp_
     assert ("ollama:shared" in known_specs(settings)) == (tmp_path / "cache").exists() == saves
 
 
+def test_ollamas_mistral_is_not_taken_for_the_provider(server, configure):
+    server.models = ["mistral:7b", "mistral:latest"]
+    settings = configure(
+        "", OLLAMA_HOST=server.url, MISTRAL_API_KEY="key", MISTRAL_BASE_URL=f"{server.url}/none"
+    )
+    assert [
+        choose_model(settings, name).spec for name in ("mistral:7b", "mistral", "mistral:mistral-large")
+    ] == [
+        "ollama:mistral:7b",
+        "ollama:mistral:latest",
+        "mistral:mistral-large",
+    ]
+
+
 def test_a_price_is_given_only_where_the_list_knows_the_model():
     fresh, cached = (
         price(Usage(100_000, 1_000, cached=n), "anthropic:claude-haiku-4-5") for n in (0, 100_000)

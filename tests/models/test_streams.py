@@ -202,3 +202,14 @@ async def test_unmarked_reasoning_is_stored_as_reasoning_even_if_the_answer_is_c
     assert chat.shown[-1] == ("assistant", "A hor", "cut")
     assert chat.bot.search("zebra") == []
     assert "zebra" in (await chat.say("/thinking")).text_of("notice")
+
+
+@pytest.mark.parametrize("form", ["error: ", "event: error\ndata: "])
+async def test_an_error_that_the_sdk_passes_over_is_not_hidden_by_done(server, model_of, form):
+    failure = json.dumps({"code": 500, "message": "Failed to decode the batch"})
+    body = f"data: {json.dumps(delta(content='Half'))}\n\n{form}{failure}\n\ndata: [DONE]\n\n"
+    server.answer_next(
+        loopback.Reply(body, headers={"Content-Type": "text/event-stream"}), path="/completions"
+    )
+    with pytest.raises(ModelFault, match="Failed to decode the batch"):
+        await answer(model_of(server.env))

@@ -152,3 +152,15 @@ def test_a_dumb_terminal_gets_no_escape_codes(chatbot, model):
     terminal.wait("**raw**")
     assert terminal.finish() == 0
     assert "\x1b" not in terminal.raw
+
+
+def test_a_command_that_replaces_an_edit_is_run_and_not_sent(chatbot, model):
+    terminal = chatbot.terminal()
+    terminal.say("one", "Hello")
+    terminal.prompt()
+    terminal.type("/edit 1\r")
+    terminal.wait("Editing turn")
+    terminal.wait(lambda: terminal.typed == "User: one")
+    terminal.type("\x15/branches\r")
+    terminal.wait("* 1")
+    assert sent(model) == ["one"]

@@ -184,3 +184,61 @@ def test_a_model_chosen_on_the_page_outranks_the_one_that_the_server_was_given(s
     for each in (thread, None):
         server.wait_for_rest(server.act("send", each, text="Hello").json()["thread"])
     assert [request.json["model"] for request in model.requests if request.body] == ["chosen", "given"]
+
+
+def test_delete_erases_the_thread_that_its_dialog_names(site, visit):
+    origin = site.ask("One").json()["session_id"]
+    page = visit(f"{site.link}&thread={origin}")
+    expect(answers(page)).to_have_count(1)
+    say(page, "/fork")
+    expect(page.locator("#threads a")).to_have_count(2)
+    fork = thread_of(page)
+    say(page, "/delete")
+    expect(page.locator("dialog[open]")).to_be_visible()
+    page.go_back()
+    expect(page.locator("#copy-id")).to_have_text(origin[:8])
+    button(page.locator("dialog[open]"), "Delete").click()
+    expect(page.locator("#threads a")).to_have_count(1)
+    assert [site.http.get(f"/api/threads/{each}").status_code for each in (origin, fork)] == [200, 404]
+
+
+def test_words_outlast_a_visit_to_another_thread(site, visit):
+    thread = site.ask("Two", site.ask("One").json()["session_id"]).json()["session_id"]
+    site.ask("Other")
+    page = visit(f"{site.link}&thread={thread}")
+
+    def look_away(meanwhile=lambda: None):
+        page.locator("#threads a", has_text="Other").click()
+        expect(questions(page)).to_have_text(["Other"])
+        meanwhile()
+        page.locator("#threads a", has_text="One").click()
+
+    expect(answers(page)).to_have_count(2)
+    button(page, "Edit").last.click()
+    page.locator(".editor textarea").fill("My edit")
+    look_away(lambda: site.act("rewind", thread, keep=1))
+    expect(page.locator("#message")).to_have_value("My edit")
+
+    page.evaluate(f"localStorage.removeItem('draft:{thread}')")  # As a send from another tab does.
+    look_away()
+    expect(questions(page)).to_have_text(["One"])
+    expect(page.locator("#message")).to_have_value("My edit")
+
+    held = []
+    page.route("**/page/send", lambda request: held.append(request))
+    say(page, "Slow")
+    page.fill("#message", "My next words")
+    look_away()
+    expect(questions(page)).to_have_text(["One"])
+    held[0].continue_()
+    expect(answers(page)).to_have_count(2)
+    expect(page.locator("#message")).to_have_value("My next words")
+
+
+def test_a_failed_retry_after_a_rewind_keeps_the_good_answer(site):
+    site.model.script("Good", "Second", Reply(status=401))
+    thread = site.ask("Two", site.ask("One").json()["session_id"]).json()["session_id"]
+    site.act("rewind", thread, keep=1)
+    site.act("retry", thread)
+    site.wait_for_rest(thread)
+    assert [entry["content"] for entry in site.view(thread)["entries"]] == ["One", "Good"]

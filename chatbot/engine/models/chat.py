@@ -57,6 +57,8 @@ class Chat(Wire):
             async with aclosing(chunks):
                 async for chunk in chunks:
                     reader.read((chunk.generation_info or {})["raw"])
+        if end.error:
+            raise ServerError(end.error.decode(errors="replace"))
         if end.marked and not reply.finish_reason and not reply.is_empty:
             reply.finish_reason = "stop"
 

@@ -19,7 +19,9 @@ _PLAIN_HEADERS |= {"x-stainless-raw-response"}  # The SDKs read this one back.
 WEB_PAGE = "x-chatbot-web-page"  # Marks a reply from a site that answers at every path.
 _PAUSE_SECONDS = 3  # Between attempts to connect ahead.
 _FRESH_SECONDS = KEEP_ALIVE_SECONDS / 2
+_ERROR_BYTES = 4_000
 _DONE = re.compile(rb"[\r\n]data: ?\[DONE\]")
+_ERROR = re.compile(rb"[\r\n](error:|event: ?error\b)")
 
 
 class ServerError(Exception):
@@ -33,6 +35,7 @@ class ServerError(Exception):
 @dataclass
 class StreamEnd:
     marked: bool = False  # By [DONE].
+    error: bytes = b""  # The stream from a line that reports one, in a form that the SDK passes over.
 
 
 _end: ContextVar[StreamEnd] = ContextVar("end")
@@ -107,6 +110,10 @@ class _Events(httpx2.AsyncByteStream):
                 return
             begun = begun or bool(piece.strip())
             self._end.marked |= bool(_DONE.search(tail := tail[-16:] + piece))
+            if self._end.error:
+                self._end.error += piece[: max(0, _ERROR_BYTES - len(self._end.error))]
+            elif found := _ERROR.search(tail):
+                self._end.error = tail[found.start() :]
             yield piece
         yield b"\n\n"  # The last event may lack its blank line.
 

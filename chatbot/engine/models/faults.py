@@ -290,6 +290,8 @@ def _message(reply: str) -> str:
             with suppress(ValueError):
                 text = str(loads(found[1]))
                 return _message(text) if text.lstrip().startswith(("{", "[")) else text
+    if found := re.search(r"""\bmessage=(['"])(.+?)\1[,)]""", reply):  # LangChain gives the repr of some.
+        return found[2]
     return re.sub(r"<[^<>]*>", " ", reply)  # A gateway's HTML page.
 
 

@@ -61,6 +61,12 @@ async def _retry_or_go_back(conversation: Conversation) -> Outcome:
     except Problem as problem:
         if head and head.kind == "answer" and head.content and not isinstance(problem, Moved):
             await conversation.move_to_branch(branch)
+            if (
+                conversation.thread.head != head.id
+            ):  # The retry took over a branch that a rewind had just made.
+                await conversation.move_to_branch(conversation.history.branch_holding(head.id))
+                if conversation.thread.turns > head.turn:
+                    await conversation.rewind(head.turn)
             conversation.notify(_KEPT)
         raise
 

@@ -4,11 +4,11 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from operator import methodcaller
-from typing import Literal
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Request, Response
 from fastapi.exceptions import RequestValidationError
-from pydantic import ValidationError
+from pydantic import AfterValidator, ValidationError
 from starlette.datastructures import FormData, UploadFile
 from starlette.exceptions import HTTPException
 
@@ -17,7 +17,7 @@ from chatbot.files.attachments import MOST_FILES, check_fit, from_bytes
 from chatbot.files.index.sets import set_names
 from chatbot.parts import File, Json
 from chatbot.phrases import Phrase
-from chatbot.plaintext import one_line
+from chatbot.plaintext import one_line, storable
 from chatbot.providers import EFFORTS, choose_model
 from chatbot.providers.listing import list_all
 from chatbot.web.live.acting import Number, Send
@@ -39,7 +39,7 @@ class Choose(Seen):
     persona: str | None = None
     effort: str | None = None
     documents: list[str] | None = None
-    instructions: str | None = None
+    instructions: Annotated[str, AfterValidator(storable)] | None = None
 
 
 class Keep(Seen):

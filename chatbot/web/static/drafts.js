@@ -17,6 +17,12 @@ export function keepDraft(name, text) {
   }
 }
 
+/** The IDs of a thread's messages that have an edit in progress. */
+export const editedMessages = (thread) =>
+  Object.keys(storage)
+    .filter((key) => key.startsWith(`draft:${thread}/`))
+    .map((key) => Number(key.split("/")[1]));
+
 /** A thread's own draft, and those of edits to its messages. */
 export function forgetDrafts(thread) {
   for (const key of Object.keys(storage)) if (key.startsWith(`draft:${thread}`)) storage.removeItem(key);

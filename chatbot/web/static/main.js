@@ -14,7 +14,7 @@ const MENU = [
   [words.exportAs("Markdown"), () => page.download("md")],
   [words.exportAs("JSON"), () => page.download("json")],
   [words.exportAs("CSV"), () => page.download("csv")],
-  [words.delete, () => askToDelete(page.thread, (seen) => page.erase(seen))],
+  [words.delete, () => askToDelete(page.thread, (...which) => page.erase(...which))],
 ];
 for (const [label, action] of MENU) {
   const choose = () => {

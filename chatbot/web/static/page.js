@@ -84,10 +84,11 @@ export class Page {
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
   }
 
-  async erase(seen) {
-    const { thread } = this;
+  /** `thread` is the one that the dialog names, which the browser's Back button may have left since. */
+  async erase(thread, seen) {
     const { notes } = await thread.act("delete", { seen });
-    this.startThread();
+    if (thread.id === this.thread.id) this.startThread();
+    else this.sidebar.refresh();
     forgetDrafts(thread.id);
     tell(notes.join("\n") || words.deleted);
   }

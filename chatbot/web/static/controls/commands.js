@@ -61,7 +61,7 @@ const FOR_THE_OWNER = {
     if (!format) throw new UsageError();
     return page.download(format);
   },
-  "/delete": (page) => askToDelete(page.stored(), (seen) => page.erase(seen)),
+  "/delete": (page) => askToDelete(page.stored(), (...which) => page.erase(...which)),
 };
 const COMMANDS = isOwner ? { ...FOR_EVERYONE, ...FOR_THE_OWNER } : FOR_EVERYONE;
 

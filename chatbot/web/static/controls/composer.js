@@ -45,9 +45,11 @@ export class Composer {
 
   /** Show this thread's draft. A thread that has no ID yet has one too. */
   open(thread) {
+    if (this.#draft && this.#box.value) this.#keep(); // Another tab may have written over it.
     this.#draft = thread ?? "new";
     this.attachments.open(this.#draft);
-    this.#box.value = this.#sending?.draft === this.#draft ? "" : readDraft(this.#draft);
+    const onItsWay = this.#sending?.draft === this.#draft ? this.#sending.text.length + 1 : 0;
+    this.#box.value = readDraft(this.#draft).slice(onItsWay);
     fitHeight(this.#box);
     this.focus();
   }

@@ -40,7 +40,7 @@ export function askTitle(thread) {
 export function askToDelete(thread, erase) {
   const { title, head } = thread.view; // What is added behind the dialog has not been seen.
   const warning = el("p", {}, words.deleteWarning(title ?? words.newThread));
-  ask(words.delete, [warning], words.delete, () => erase(head));
+  ask(words.delete, [warning], words.delete, () => erase(thread, head));
 }
 
 export async function askBranch(thread) {

@@ -1,6 +1,7 @@
 // Draws a thread's view. What has not changed is left alone, so that a selection, a tap or an edit survives.
 
 import { arrange, button, el } from "../dom.js";
+import { editedMessages, keepDraft, readDraft } from "../drafts.js";
 import { words } from "../words.js";
 import { answerActions, choices } from "./buttons.js";
 import { Answer, Prompt, Slot, speaker, unsentMessage } from "./messages.js";
@@ -11,6 +12,7 @@ export class Transcript {
   #actions;
   #parts = new Map(); // What is on the screen, by its place in the thread.
   #drawn = new Map();
+  #opened = false;
 
   /** `actions` has send, cancel, retry, edit, rescue, moveTo, resend, discard and showEarlier. */
   constructor(actions) {
@@ -30,6 +32,7 @@ export class Transcript {
     if (!thread.busy) nodes.push(this.#rewound(thread.view), ...this.#unsent(thread.view));
     arrange(this.node, nodes);
     for (const [place, part] of this.#drawn) if (!this.#parts.has(place)) part.leave?.();
+    if (!this.#opened && thread.view.version) this.#rescueEdits(thread);
     this.node.ariaBusy = String(thread.busy); // A screen reader waits for the whole answer.
   }
 
@@ -40,6 +43,17 @@ export class Transcript {
 
   find(message) {
     return this.node.querySelector(`[data-message="${CSS.escape(message)}"]`);
+  }
+
+  /** Those whose message left the branch while the thread was not on the screen. */
+  #rescueEdits({ id, view: { entries } }) {
+    this.#opened = true;
+    const oldest = entries[0]?.turn > 1 ? entries[0].id : 0; // Earlier ones are only not shown yet.
+    for (const message of editedMessages(id)) {
+      if (message < oldest || entries.some((entry) => entry.id === message)) continue;
+      this.#actions.rescue(readDraft(`${id}/${message}`));
+      keepDraft(`${id}/${message}`, "");
+    }
   }
 
   /** The user's messages, each followed by one group of all that came in reply. */
