@@ -85,6 +85,5 @@ def _shown(cell: Any) -> str:
             return f"{value * 100:.15g}%"
         # A format of zeros alone keeps the leading ones of a postcode or an ID.
         return f"{value:.15g}".zfill(len(style) if set(style) == {"0"} else 0)
-    return (
-        "" if value is None else unescape(str(getattr(value, "text", value)))
-    )  # An array formula is an object.
+    text = "" if value is None else str(getattr(value, "text", value))  # An array formula is an object.
+    return text.replace("_x000D_", "")  # The carriage return of a line break.
