@@ -68,10 +68,8 @@ class Runner:
         @cache
         def stay_with_model() -> None:
             now = self._history.thread
-            if (now.model, now.server) == (
-                before.model,
-                before.server,
-            ):  # Or another window has moved it since.
+            # Another window may have moved the thread meanwhile.
+            if (now.model, now.server) == (before.model, before.server):
                 self._preferences.answered_by(choice)
 
         def heard(usage: Usage | None) -> None:

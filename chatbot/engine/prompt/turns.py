@@ -19,6 +19,7 @@ from chatbot.tokens import IMAGE_TOKENS, MESSAGE_TOKENS, count_tokens
 _NO_ANSWER = Utterance("assistant", (Text("(No answer was given.)"),))
 _DECLINED = "This call was not run: the user was asked, and did not agree."
 _NOT_RUN = "This call was not run: it repeats another, or it was dropped."
+_BROKE_OFF = "(This turn broke off. These calls had been made, and their results are left out.)"
 _GIST = 160  # Characters.
 
 
@@ -76,14 +77,11 @@ def _calls_made(stored: Sequence[Message], form: Form) -> list[Utterance]:
     made = [message.result.call for message in stored if message.result and message.status != "cancelled"]
     if not made or all(message.details.model in ("", "builtin") for message in stored):
         return []
-    asked = one_line(stored[0].content, _GIST) if form.unanswered else ""
-    calls = (
-        f"{call.name} {one_line(json.dumps(call.args, ensure_ascii=False), _GIST) * form.unanswered}"
-        for call in made
-    )
-    told = "\n".join(
-        ["(This turn broke off. These calls had been made, and their results are left out.)", *calls]
-    )
+    asked, calls = "", [call.name for call in made]
+    if form.unanswered:
+        asked = one_line(stored[0].content, _GIST)
+        calls = [f"{call.name} {one_line(json.dumps(call.args, ensure_ascii=False), _GIST)}" for call in made]
+    told = "\n".join([_BROKE_OFF, *calls])
     return [Utterance("user", (Text(asked or "(Left out.)"),)), Utterance("assistant", (Text(told),))]
 
 
@@ -171,9 +169,8 @@ class _Writer:
                 results.setdefault(key, []).append(message)
         asked = self._asked(group)
         not_run = _DECLINED if any(map(_asks_leave, group)) else _NOT_RUN
-        if (
-            len(group) > 1 and _asks_leave(group[-2]) and group[-1].kind == "reply"
-        ):  # The turn broke off there.
+        broke_off_at_approval = len(group) > 1 and _asks_leave(group[-2]) and group[-1].kind == "reply"
+        if broke_off_at_approval:
             not_run = f"This call was not run. Asked to approve it, the user replied {group[-1].content!r}."
         replies: list[Utterance] = []
         for index, part in enumerate(parts):
