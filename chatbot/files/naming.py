@@ -11,7 +11,7 @@ from itertools import islice, takewhile
 from pathlib import Path
 
 from chatbot.files.disk import read_bytes
-from chatbot.files.refusals import about
+from chatbot.files.refusals import FileProblem, about
 from chatbot.files.spelling import as_saved
 from chatbot.files.walking import Tree, holds_key, split_glob, walk
 from chatbot.phrases import Phrase
@@ -138,7 +138,12 @@ def _is_nearby(name: str) -> bool:
     start = glob[0] if (glob := as_glob(name)) else as_saved(name)
     if is_url(name) or not _exists(str(start)) or Tree(Path()).reason_against(start.resolve()):
         return False
-    return not (start.is_file() and holds_key(read_bytes(start).decode(errors="replace")))
+    try:
+        return not holds_key(read_bytes(start).decode(errors="replace"))
+    except (
+        FileProblem
+    ):  # A folder is screened as it is walked. Attaching reports any other, and keeps the question.
+        return True
 
 
 def _unquoted(double: str | None, single: str | None, bare: str | None) -> str:

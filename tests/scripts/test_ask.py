@@ -220,6 +220,17 @@ def test_schema_counts_multiples_in_decimal(ask, model):
     assert [ask("--schema", '{"multipleOf": 0.01}', "Price?").out for _ in range(2)] == ["19.99\n", ""]
 
 
+def test_a_mentioned_file_that_cannot_go_leaves_the_question_stored(cli, model):
+    Path("empty.txt").touch()
+    assert cli("ask", "See @empty.txt please").status == 2
+    assert "please" in cli("show", "-c").out
+
+
+def test_schema_refuses_an_answer_that_is_nested_too_deeply(ask, model):
+    model.script("[" * 5000 + "]" * 5000)
+    assert ask("--schema", "{}", "Nest").status == 1
+
+
 def test_schema_rounds_no_number(ask, model):
     model.script("[12345678901234567.89,\n0.10]")
     assert ask("--schema", "{}", "Total?").out == "[12345678901234567.89, 0.10]\n"

@@ -63,7 +63,7 @@ class Schema:
         text = blocks[0] if len(blocks) == 1 else answer
         try:
             value = _parse(text)
-            error = best_match(self._validator.iter_errors(value))
+            error, line = best_match(self._validator.iter_errors(value)), _as_written(text)
         except ValueError, RecursionError:
             start = one_line(answer, 100)
             raise Problem(
@@ -76,7 +76,7 @@ class Schema:
                 f"The answer does not fit the schema ({cause}). Ask again, or choose another model with -m.",
                 f"回答がスキーマに合いません（{cause}）。もう一度質問するか、-m で別のモデルを選んでください。",
             )
-        return _as_written(text)
+        return line
 
 
 def _as_written(text: str) -> str:
